@@ -136,11 +136,6 @@ func (a Actor) announce(ctx context.Context, app *v1alpha1.Application, what str
 	_ = event.Record(ctx, a.Client, app, eventReason, a.User+" "+what)
 }
 
-// NameOf returns the name by which an Actor is asked to act on an app.
-func NameOf(app *v1alpha1.Application) types.NamespacedName {
-	return types.NamespacedName{Namespace: app.Namespace, Name: app.Name}
-}
-
 // Decode reads an Application as the dynamic client gives it.
 func Decode(object *unstructured.Unstructured) (*v1alpha1.Application, error) {
 	app := &v1alpha1.Application{}

@@ -5,28 +5,12 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
-
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/kube"
 	"github.com/hookd/hookd/internal/operation"
 	"github.com/hookd/hookd/internal/status"
 )
-
-// StatusIsOfSpec reports whether hookd has compared an app since its sources or destination last changed.
-func StatusIsOfSpec(app *v1alpha1.Application) bool {
-	compared := app.Status.Sync.ComparedTo
-	return compared.Destination == app.Spec.Destination && HasSources(app, compared.Source, compared.Sources)
-}
-
-// HasSources reports whether the one source or the several that a status records are those of the app's spec.
-func HasSources(app *v1alpha1.Application, one v1alpha1.ApplicationSource, several []v1alpha1.ApplicationSource) bool {
-	if len(several) == 0 && app.Spec.Source != nil {
-		several = []v1alpha1.ApplicationSource{one}
-	}
-	return equality.Semantic.DeepEqual(several, appspec.Sources(app))
-}
 
 // PauseOf returns the pause that is in force on an app, or nil.
 func PauseOf(app *v1alpha1.Application, now time.Time) *appspec.Pause {
@@ -43,8 +27,7 @@ func ManagedBy(app *v1alpha1.Application) string {
 			return "ApplicationSet " + owner.Name
 		}
 	}
-	key := kube.Key{Group: v1alpha1.Group, Kind: v1alpha1.ApplicationKind, Namespace: app.Namespace, Name: app.Name}
-	if parent := kube.TrackedBy(app.Annotations[kube.TrackingAnnotation], key); parent != "" {
+	if parent := appspec.ParentOf(app, v1alpha1.ApplicationKind); parent != "" {
 		return "application " + parent
 	}
 	return ""
@@ -72,7 +55,7 @@ func PendingDeletions(app *v1alpha1.Application) (pending []kube.Key) {
 		return nil
 	}
 	for _, r := range app.Status.Resources {
-		key := kube.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+		key := appspec.ResourceKey(r)
 		named := held >= 0 && strings.Contains(app.Status.Conditions[held].Message, key.String()+": it may have moved")
 		if (deleting || r.RequiresPruning) && (r.RequiresDeletionConfirmation || named) {
 			pending = append(pending, key)

@@ -14,9 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/hookd/hookd/api/v1alpha1"
-	"github.com/hookd/hookd/internal/actions"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/repourl"
+	"github.com/hookd/hookd/internal/store"
 	"github.com/hookd/hookd/internal/target"
 )
 
@@ -72,11 +72,11 @@ func (c *Collector) SyncEnded(app *v1alpha1.Application) {
 	kind := syncKind{target.ProjectOf(app), c.config.Server(app), state.Phase, state.Operation.Sync != nil && state.Operation.Sync.DryRun}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	counts := c.counts[actions.NameOf(app)]
+	counts := c.counts[store.NameOf(app)]
 	if i := slices.IndexFunc(counts, func(s syncCount) bool { return s.syncKind == kind }); i >= 0 {
 		counts[i].count++
 	} else {
-		c.counts[actions.NameOf(app)] = append(counts, syncCount{kind, 1})
+		c.counts[store.NameOf(app)] = append(counts, syncCount{kind, 1})
 	}
 }
 
@@ -84,7 +84,7 @@ func (c *Collector) SyncEnded(app *v1alpha1.Application) {
 func (c *Collector) Forget(app *v1alpha1.Application) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	delete(c.counts, actions.NameOf(app))
+	delete(c.counts, store.NameOf(app))
 }
 
 // Describe implements prometheus.Collector.

@@ -88,7 +88,7 @@ func (c *Controller) overruled(set *v1alpha1.ApplicationSet, v *version) bool {
 	if _, marked := set.Annotations[kube.DeclaredOffAnnotation]; !marked || v.err != nil || v.facts.BaseAutoSync == generate.AutoSyncOff {
 		return false
 	}
-	parent := c.config.Apps.Get(c.config.Names.Split(trackedBy(set, v1alpha1.ApplicationSetKind)))
+	parent := c.config.Apps.Get(c.config.Names.Split(appspec.ParentOf(set, v1alpha1.ApplicationSetKind)))
 	return parent != nil && appspec.Enforces(parent, time.Now())
 }
 

@@ -8,7 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/hookd/hookd/api/v1alpha1"
-	"github.com/hookd/hookd/internal/kube"
+	"github.com/hookd/hookd/internal/appspec"
 )
 
 // instanceLabel is how Argo CD tracked objects before it had an annotation for that.
@@ -28,13 +28,9 @@ func otherOwners(app *v1alpha1.Application, set *v1alpha1.ApplicationSet) []meta
 	})
 }
 
-// trackedBy returns the ID of the app that deploys an object of hookd's own API, or "".
-func trackedBy(object metav1.Object, kind string) string {
-	key := kube.Key{Group: v1alpha1.Group, Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()}
-	return kube.TrackedBy(object.GetAnnotations()[kube.TrackingAnnotation], key)
+func parentOf(app *v1alpha1.Application) string {
+	return appspec.ParentOf(app, v1alpha1.ApplicationKind)
 }
-
-func parentOf(app *v1alpha1.Application) string { return trackedBy(app, v1alpha1.ApplicationKind) }
 
 // rival says who else has a claim to an app, if anyone. A reference to an earlier set of the same name is none.
 func (p *pass) rival(app *v1alpha1.Application) error {

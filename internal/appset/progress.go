@@ -10,7 +10,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/hookd/hookd/api/v1alpha1"
-	"github.com/hookd/hookd/internal/actions"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/dedupe"
 )
@@ -109,7 +108,7 @@ func revisionsOf(app *v1alpha1.Application) []string {
 // statusIsCurrent reports whether an app's status is about the spec that it has now.
 func statusIsCurrent(app *v1alpha1.Application) bool {
 	_, refreshing := app.Annotations[appspec.RefreshAnnotation]
-	return !refreshing && actions.StatusIsOfSpec(app)
+	return !refreshing && appspec.StatusIsOfSpec(app)
 }
 
 func onlyNeedsPruning(app *v1alpha1.Application) bool {
@@ -130,7 +129,7 @@ func attempted(app *v1alpha1.Application) bool {
 		return target == targetOf(app)
 	}
 	result := state.SyncResult // of a sync that Argo CD started
-	return state.Operation.InitiatedBy.Username == rolloutUser && result != nil && actions.HasSources(app, result.Source, result.Sources) &&
+	return state.Operation.InitiatedBy.Username == rolloutUser && result != nil && appspec.HasSources(app, result.Source, result.Sources) &&
 		result.Revision == app.Status.Sync.Revision && slices.Equal(result.Revisions, app.Status.Sync.Revisions)
 }
 

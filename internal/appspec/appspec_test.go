@@ -144,3 +144,11 @@ func TestAParentToleratesPolicyEditsThatItIgnores(t *testing.T) {
 		assert.Equal(t, want, appspec.ToleratesPolicyEdits(parent, child, nil), pointer)
 	}
 }
+
+func TestAnAppSeemsToReadItsFolderAndValueFiles(t *testing.T) {
+	a := app(t, `spec: {source: {path: ./charts/web/, helm: {valueFiles: [../../envs/prod.yaml, /common.yaml, $values/team/web.yaml]}}}`)
+	for _, path := range []string{"charts/web", "envs/prod.yaml", "common.yaml", "team/web.yaml"} {
+		assert.True(t, appspec.SeemsToRead(a, map[string]bool{path: true}), path)
+	}
+	assert.False(t, appspec.SeemsToRead(a, map[string]bool{".": true, "charts": true, "envs": true, "envs/test.yaml": true}))
+}

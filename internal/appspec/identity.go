@@ -1,4 +1,4 @@
-// Package appspec reads what an Application asks for: its identity, sources and policies.
+// Package appspec reads an Application: its identity, sources and policies, and what its status refers to.
 // The API types hold data only, so every default and annotation of an Application is interpreted here.
 package appspec
 
@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/kube"
 )
 
 // Names turns Applications into the IDs that jobs and tracking annotations carry, and back.
@@ -29,4 +32,14 @@ func (n Names) Split(id string) (namespace, name string) {
 		return namespace, name
 	}
 	return n.ControlNamespace, id
+}
+
+// KeyOf names an Application or ApplicationSet as one of its parent's objects.
+func KeyOf(child metav1.Object, kind string) kube.Key {
+	return kube.Key{Group: v1alpha1.Group, Kind: kind, Namespace: child.GetNamespace(), Name: child.GetName()}
+}
+
+// ParentOf returns the ID of the app that deploys an Application or ApplicationSet, or "".
+func ParentOf(child metav1.Object, kind string) string {
+	return kube.TrackedBy(child.GetAnnotations()[kube.TrackingAnnotation], KeyOf(child, kind))
 }

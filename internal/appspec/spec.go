@@ -59,26 +59,6 @@ func Parse(app *v1alpha1.Application) (*Spec, error) {
 	return spec, nil
 }
 
-func checkSources(app *v1alpha1.Application) error {
-	if app.Spec.SourceHydrator != nil {
-		return errors.New("spec.sourceHydrator is not supported by hookd")
-	}
-	sources := Sources(app)
-	if len(sources) == 0 {
-		return errors.New("spec.source or spec.sources is required")
-	}
-	for i, source := range sources {
-		field := "spec.source"
-		if IsMultiSource(app) {
-			field = fmt.Sprintf("spec.sources[%d]", i)
-		}
-		if source.RepoURL == "" {
-			return fmt.Errorf("%s.repoURL is required", field)
-		}
-	}
-	return nil
-}
-
 func (s *Spec) readPolicy(policy *v1alpha1.SyncPolicy) error {
 	if policy == nil {
 		return nil
@@ -100,17 +80,6 @@ func (s *Spec) readPolicy(policy *v1alpha1.SyncPolicy) error {
 		return fmt.Errorf("spec.syncPolicy.%w", err)
 	}
 	return nil
-}
-
-// IsMultiSource reports whether the app uses spec.sources, which decides the shape of its status too.
-func IsMultiSource(app *v1alpha1.Application) bool { return len(app.Spec.Sources) > 0 }
-
-// Sources returns an app's sources, whichever way they are written.
-func Sources(app *v1alpha1.Application) []v1alpha1.ApplicationSource {
-	if IsMultiSource(app) || app.Spec.Source == nil {
-		return app.Spec.Sources
-	}
-	return []v1alpha1.ApplicationSource{*app.Spec.Source}
 }
 
 // Automated returns the app's automated sync policy, or nil if that is off.

@@ -106,7 +106,7 @@ func (r *Registry) occupant(q Question, counts func(app string) bool) (occupant 
 	return occupant
 }
 
-// InBacklog reports whether an app has had no change since start-up, and has yet to have its first look.
+// InBacklog reports whether an app has had no change since start-up, and has yet to finish its first pass.
 func (r *Registry) InBacklog(name string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -114,8 +114,8 @@ func (r *Registry) InBacklog(name string) bool {
 	return a != nil && a.touched == startUp && a.settled < startUp
 }
 
-// Backlog returns the apps of a repository that have not rendered since they became this process's.
-func (r *Registry) Backlog(repo string) (names []string) {
+// Unrendered returns the apps of a repository that have not rendered since they became this process's.
+func (r *Registry) Unrendered(repo string) (names []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for name, a := range r.undecided {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/apply"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/desired"
 	"github.com/hookd/hookd/internal/diff"
 	"github.com/hookd/hookd/internal/digest"
@@ -120,7 +121,7 @@ func gather(in Input) []candidate {
 		add(live.Key, live.Type.Version)
 	}
 	for _, listed := range in.Inventory {
-		add(kube.Key{Group: listed.Group, Kind: listed.Kind, Namespace: listed.Namespace, Name: listed.Name}, listed.Version)
+		add(appspec.ResourceKey(listed), listed.Version)
 	}
 	return candidates
 }

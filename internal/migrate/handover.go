@@ -16,7 +16,6 @@ import (
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/actions"
 	"github.com/hookd/hookd/internal/appspec"
-	"github.com/hookd/hookd/internal/kube"
 	"github.com/hookd/hookd/internal/operation"
 	"github.com/hookd/hookd/internal/syncopt"
 )
@@ -98,8 +97,7 @@ func (h Handover) get(ctx context.Context, resource schema.GroupVersionResource,
 
 // parentOf returns the app that deploys an Application or ApplicationSet, or nil.
 func (h Handover) parentOf(ctx context.Context, child metav1.Object, kind string) (*v1alpha1.Application, error) {
-	key := kube.Key{Group: v1alpha1.Group, Kind: kind, Namespace: child.GetNamespace(), Name: child.GetName()}
-	candidates := []string{kube.TrackedBy(child.GetAnnotations()[kube.TrackingAnnotation], key), child.GetLabels()[h.InstanceLabel]}
+	candidates := []string{appspec.ParentOf(child, kind), child.GetLabels()[h.InstanceLabel]}
 	for _, id := range slices.DeleteFunc(candidates, func(id string) bool { return id == "" }) {
 		namespace, name := h.Names.Split(id)
 		if parent, err := h.get(ctx, v1alpha1.ApplicationResource, namespace, name); err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/hook"
 	"github.com/hookd/hookd/internal/kube"
 	"github.com/hookd/hookd/internal/syncplan"
@@ -63,7 +64,7 @@ func (p *Pass) awaitTask(task *syncplan.Task) error {
 
 func (p *Pass) awaitHooks() error {
 	if running := p.results.runningHooks(); len(running) > 0 {
-		return waiting{reason: "waiting for completion of hook " + keyOf(running[0]).String(), patient: true}
+		return waiting{reason: "waiting for completion of hook " + appspec.ResultKey(running[0]).String(), patient: true}
 	}
 	return nil
 }
@@ -71,7 +72,7 @@ func (p *Pass) awaitHooks() error {
 // observeHooks brings the results of running hooks up to date.
 func (p *Pass) observeHooks(ctx context.Context) error {
 	for _, result := range p.results.runningHooks() {
-		live, err := p.ownHook(ctx, hookRef{keyOf(result), result.Version})
+		live, err := p.ownHook(ctx, hookRef{appspec.ResultKey(result), result.Version})
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/compare"
 	"github.com/hookd/hookd/internal/kube"
 )
@@ -26,10 +27,6 @@ const (
 type resultKey struct {
 	kube.Key
 	phase v1alpha1.SyncPhase
-}
-
-func keyOf(result v1alpha1.ResourceResult) kube.Key {
-	return kube.Key{Group: result.Group, Kind: result.Kind, Namespace: result.Namespace, Name: result.Name}
 }
 
 // results is the list in syncResult, with an index.
@@ -56,7 +53,7 @@ func (r *results) get(key kube.Key, phase v1alpha1.SyncPhase) (v1alpha1.Resource
 
 func (r *results) set(result v1alpha1.ResourceResult) {
 	result.Message = Shorten(result.Message, maxResultMessage)
-	key := resultKey{keyOf(result), result.SyncPhase}
+	key := resultKey{appspec.ResultKey(result), result.SyncPhase}
 	if i, ok := r.index[key]; ok {
 		r.list[i] = result
 		return
@@ -124,7 +121,7 @@ func NoteCollected(state *v1alpha1.OperationState, key kube.Key) {
 		return
 	}
 	for i, result := range state.SyncResult.Resources {
-		if result.Status == v1alpha1.ResultPruneSkipped && keyOf(result) == key {
+		if result.Status == v1alpha1.ResultPruneSkipped && appspec.ResultKey(result) == key {
 			state.SyncResult.Resources[i].Status, state.SyncResult.Resources[i].Message = v1alpha1.ResultPruned, "pruned after the sync"
 		}
 	}
@@ -133,6 +130,6 @@ func NoteCollected(state *v1alpha1.OperationState, key kube.Key) {
 // HookRecorded reports whether a hook's result is in an operation's state, so that its object may go.
 func HookRecorded(state *v1alpha1.OperationState, live *kube.Live) bool {
 	return state.SyncResult != nil && slices.ContainsFunc(state.SyncResult.Resources, func(result v1alpha1.ResourceResult) bool {
-		return keyOf(result) == live.Key && !isRunningHook(result) && live.Run == RunOf(state)+"/"+string(result.SyncPhase)
+		return appspec.ResultKey(result) == live.Key && !isRunningHook(result) && live.Run == RunOf(state)+"/"+string(result.SyncPhase)
 	})
 }

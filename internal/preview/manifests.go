@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/compare"
 	"github.com/hookd/hookd/internal/kube"
 	"github.com/hookd/hookd/internal/target"
@@ -62,7 +63,7 @@ func Live(ctx context.Context, resolver *target.Resolver, app *v1alpha1.Applicat
 
 // readLive returns nil for an object that is absent, or that the app has no right to: whoever edits an app can edit its status.
 func (s *subject) readLive(ctx context.Context, r v1alpha1.ResourceStatus) (map[string]any, error) {
-	if s.binding.Permits(kube.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}) != nil {
+	if s.binding.Permits(appspec.ResourceKey(r)) != nil {
 		return nil, nil //nolint:nilerr // see above
 	}
 	t, err := s.binding.Cluster.Type(ctx, schema.GroupVersionKind{Group: r.Group, Version: r.Version, Kind: r.Kind}, s.began)

@@ -210,7 +210,7 @@ func summary(comparison *compare.Result) (s v1alpha1.ApplicationSummary) {
 // Inventory returns the objects that a status lists as declared, and as kept after leaving git, each in key order.
 func Inventory(s v1alpha1.ApplicationStatus) (declared, kept []kube.Key) {
 	for _, r := range s.Resources {
-		key := kube.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
+		key := appspec.ResourceKey(r)
 		if r.RequiresPruning {
 			kept = append(kept, key)
 		} else if !r.Hook && r.Status != v1alpha1.SyncStatusUnknown {

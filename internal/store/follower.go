@@ -24,8 +24,8 @@ func (f follower[T]) Listed(objects []*unstructured.Unstructured, resourceVersio
 	}
 	present := make(map[types.NamespacedName]bool, len(objects))
 	for _, object := range objects {
-		present[nameOf(object)] = true
-		if restored || f.supersedes(nameOf(object), object.GetResourceVersion()) {
+		present[NameOf(object)] = true
+		if restored || f.supersedes(NameOf(object), object.GetResourceVersion()) {
 			f.take(object)
 		}
 	}
@@ -45,10 +45,10 @@ func (f follower[T]) Changed(object *unstructured.Unstructured, gone bool) {
 	f.changing.Lock()
 	defer f.changing.Unlock()
 	f.position = object.GetResourceVersion()
-	switch known, ok := f.objects[nameOf(object)]; {
+	switch known, ok := f.objects[NameOf(object)]; {
 	case gone && ok && !kube.Newer(known.resourceVersion, f.position):
-		f.set(nameOf(object), nil, f.position)
-	case !gone && f.supersedes(nameOf(object), f.position):
+		f.set(NameOf(object), nil, f.position)
+	case !gone && f.supersedes(NameOf(object), f.position):
 		f.take(object)
 	}
 }
@@ -59,7 +59,7 @@ func (f follower[T]) take(object *unstructured.Unstructured) {
 		f.config.Log.Error("object does not fit its schema", zap.Error(err))
 		return
 	}
-	f.set(nameOf(object), value, object.GetResourceVersion())
+	f.set(NameOf(object), value, object.GetResourceVersion())
 }
 
 func (f follower[T]) Connected(err error) {

@@ -199,7 +199,7 @@ func (c *Cache[T]) Learn(object *unstructured.Unstructured) (*T, error) {
 	c.changing.Lock()
 	defer c.changing.Unlock()
 	if kube.Newer(object.GetResourceVersion(), c.position) {
-		c.offer(nameOf(object), value, object.GetResourceVersion())
+		c.offer(NameOf(object), value, object.GetResourceVersion())
 	}
 	return value, nil
 }
@@ -238,11 +238,12 @@ func decode[T any](object *unstructured.Unstructured) (*T, error) {
 	object.SetManagedFields(nil)
 	value := new(T)
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, value); err != nil {
-		return nil, fmt.Errorf("decoding %s %s: %w", object.GetKind(), nameOf(object), err)
+		return nil, fmt.Errorf("decoding %s %s: %w", object.GetKind(), NameOf(object), err)
 	}
 	return value, nil
 }
 
-func nameOf(object metav1.Object) types.NamespacedName {
+// NameOf returns an object's namespace and name.
+func NameOf(object metav1.Object) types.NamespacedName {
 	return types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}
 }

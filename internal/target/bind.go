@@ -10,6 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"cmp"
+
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/apply"
 	"github.com/hookd/hookd/internal/appspec"
@@ -120,10 +122,7 @@ func (b *Binding) SameTerms(earlier *Binding) bool {
 
 // ProjectOf returns the name of an app's project.
 func ProjectOf(app *v1alpha1.Application) string {
-	if app.Spec.Project == "" {
-		return "default"
-	}
-	return app.Spec.Project
+	return cmp.Or(app.Spec.Project, project.DefaultName)
 }
 
 // Spec checks that the app may be synced at all, and reads its policies.

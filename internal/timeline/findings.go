@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -70,10 +69,7 @@ func (f *findings) affectedAnyway(id string, landing planner.Landing) bool {
 		}
 	}
 	// A render that fails stops reading early.
-	return condition(app, v1alpha1.ConditionComparisonError) != "" &&
-		slices.ContainsFunc(appspec.Sources(app), func(source v1alpha1.ApplicationSource) bool {
-			return source.Path != "" && landing.Changed[path.Clean(source.Path)]
-		})
+	return condition(app, v1alpha1.ConditionComparisonError) != "" && appspec.SeemsToRead(app, landing.Changed)
 }
 
 // addApp judges an app, and those of its children that the commit has made or changed.

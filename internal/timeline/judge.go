@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/hookd/hookd/api/v1alpha1"
-	"github.com/hookd/hookd/internal/actions"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/dedupe"
 	"github.com/hookd/hookd/internal/operation"
@@ -119,5 +118,5 @@ func condition(app *v1alpha1.Application, kind v1alpha1.ConditionType) string {
 }
 
 func comparedToSpec(app *v1alpha1.Application) bool {
-	return app.Status.Sync.Status != "" && actions.StatusIsOfSpec(app)
+	return app.Status.Sync.Status != "" && appspec.StatusIsOfSpec(app)
 }

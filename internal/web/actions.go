@@ -15,6 +15,7 @@ import (
 	"github.com/hookd/hookd/internal/actions"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/kube"
+	"github.com/hookd/hookd/internal/store"
 )
 
 const (
@@ -51,7 +52,7 @@ func (s *server) act(r request, app *v1alpha1.Application) (any, error) {
 	// A user who leaves must not come between the write and its event.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), actionTimeout)
 	defer cancel()
-	written, err := action.take(ctx, actions.Actor{Client: s.Client, User: r.user.Name}, actions.NameOf(app))
+	written, err := action.take(ctx, actions.Actor{Client: s.Client, User: r.user.Name}, store.NameOf(app))
 	if err != nil {
 		return nil, actionFailure(err)
 	}

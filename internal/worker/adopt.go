@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/compare"
 	"github.com/hookd/hookd/internal/kube"
 	"github.com/hookd/hookd/internal/project"
@@ -30,7 +31,7 @@ func (w *Worker) Adopt(gained func(id string) bool, mayLag bool) {
 			w.dropMemory(id)
 			w.Observe(app)
 			w.Claims.Restart(id)
-			w.Resolver.Planner.Declare(id, repoURLs(app))
+			w.Resolver.Planner.Declare(id, appspec.RepoURLs(app))
 		case !w.Peers.Owns(id):
 			w.Observe(app)
 		}

@@ -2,9 +2,7 @@ package worker
 
 import (
 	"context"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -22,23 +20,23 @@ const firstReadWait = time.Second
 // Pushed hands a repository's pushes to the planner. After a start or a takeover, that knows nothing of the apps
 // which have yet to render. Those that the pushes seem to concern go to the front; a wrong guess only leaves the order as it was.
 func (w *Worker) Pushed(ctx context.Context, repo string, pushes []queue.Push) {
-	backlog, plan := w.Claims.Backlog(repo), w.Resolver.Planner
-	if len(backlog) > 0 && !plan.Follows(repo) {
-		w.hasten(backlog[:min(len(backlog), bulkAbove)], "")
+	unrendered, plan := w.Claims.Unrendered(repo), w.Resolver.Planner
+	if len(unrendered) > 0 && !plan.Follows(repo) {
+		w.hasten(unrendered[:min(len(unrendered), bulkAbove)], "")
 		// However the wait ends, each app's first render fetches.
 		_ = wait.PollUntilContextTimeout(ctx, 2*time.Millisecond, firstReadWait, false, func(context.Context) (bool, error) {
 			return plan.Follows(repo), nil
 		})
 	}
 	plan.Pushed(ctx, repo, pushes)
-	if len(backlog) == 0 {
+	if len(unrendered) == 0 {
 		return
 	}
 	for _, push := range pushes {
 		changed := plan.ChangedBy(push)
-		concerned := slices.DeleteFunc(slices.Clone(backlog), func(id string) bool {
+		concerned := slices.DeleteFunc(slices.Clone(unrendered), func(id string) bool {
 			app := w.Apps.Get(w.Names.Split(id))
-			return app == nil || !seemsToRead(app, changed)
+			return app == nil || !appspec.SeemsToRead(app, changed)
 		})
 		if len(concerned) <= bulkAbove {
 			w.hasten(concerned, push.Delivery)
@@ -50,21 +48,6 @@ func (w *Worker) hasten(apps []string, delivery string) {
 	for _, id := range apps {
 		w.Queue.Enqueue(queue.Job{App: id, Delivery: delivery})
 	}
-}
-
-// seemsToRead reports whether an app's spec names a changed folder or value file.
-func seemsToRead(app *v1alpha1.Application, changed map[string]bool) bool {
-	return slices.ContainsFunc(appspec.Sources(app), func(source v1alpha1.ApplicationSource) bool {
-		if source.Path != "" && changed[path.Clean(source.Path)] {
-			return true
-		}
-		return source.Helm != nil && slices.ContainsFunc(source.Helm.ValueFiles, func(file string) bool {
-			if ref, fromTop, _ := strings.Cut(file, "/"); ref == "" || strings.HasPrefix(ref, "$") {
-				return changed[path.Clean(fromTop)]
-			}
-			return changed[path.Join(source.Path, file)]
-		})
-	})
 }
 
 // recordDelay is how long a record gives way to other apps' syncs before it queues for a worker again.

@@ -56,14 +56,13 @@ func (p *pass) enforcedOffHold() hold {
 	if p.ForbidsAutoSync(p.app) {
 		return hold{"its ApplicationSet turns automated sync off", time.Now().Add(longestBackoff)}
 	}
-	key := kube.Key{Group: v1alpha1.Group, Kind: v1alpha1.ApplicationKind, Namespace: p.app.Namespace, Name: p.app.Name}
-	parentID := kube.TrackedBy(p.app.Annotations[kube.TrackingAnnotation], key)
+	parentID := appspec.ParentOf(p.app, v1alpha1.ApplicationKind)
 	if parentID == "" || p.app.Annotations[kube.DeclaredOffAnnotation] == "" {
 		return hold{}
 	}
 	p.Claims.Await(p.id, parentID)
 	parent := p.Apps.Get(p.Names.Split(parentID))
-	if parent == nil || !appspec.Enforces(parent, time.Now()) || appspec.ToleratesPolicyEdits(parent, key, p.app.Annotations) {
+	if parent == nil || !appspec.Enforces(parent, time.Now()) || appspec.ToleratesPolicyEdits(parent, appspec.KeyOf(p.app, v1alpha1.ApplicationKind), p.app.Annotations) {
 		return hold{}
 	}
 	return hold{reason: fmt.Sprintf("git declares automated sync off, and application %s enforces that", parentID)}

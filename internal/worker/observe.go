@@ -44,7 +44,7 @@ func (p *pass) resolve() (err error) {
 	}
 	if before == nil || !sameSpec && !equality.Semantic.DeepEqual(appspec.Sources(before.App), appspec.Sources(p.app)) {
 		p.notBefore = p.seenAt
-		p.Resolver.Planner.Declare(p.id, repoURLs(p.app))
+		p.Resolver.Planner.Declare(p.id, appspec.RepoURLs(p.app))
 	}
 	if p.spec == nil || !maps.Equal(before.App.Annotations, p.app.Annotations) {
 		p.spec, err = now.Spec()

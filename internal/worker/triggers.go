@@ -148,15 +148,8 @@ func (t *Triggers) surveyed(cluster *kube.Cluster) bool {
 	}
 }
 
-func repoURLs(app *v1alpha1.Application) (urls []string) {
-	for _, source := range appspec.Sources(app) {
-		urls = append(urls, source.RepoURL)
-	}
-	return urls
-}
-
 func sourceOf(app *v1alpha1.Application) claims.Source {
-	return SourceOf(repoURLs(app), app.Spec.Destination.Namespace)
+	return SourceOf(appspec.RepoURLs(app), app.Spec.Destination.Namespace)
 }
 
 // SourceOf describes, for the claims, something that reads the given repositories and deploys to a namespace.

@@ -10,12 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/hookd/hookd/api/v1alpha1"
-	"github.com/hookd/hookd/internal/actions"
 	"github.com/hookd/hookd/internal/cli/connect"
 	"github.com/hookd/hookd/internal/cli/exit"
 	"github.com/hookd/hookd/internal/cli/terminal"
 	"github.com/hookd/hookd/internal/kube"
 	"github.com/hookd/hookd/internal/status"
+	"github.com/hookd/hookd/internal/store"
 )
 
 // awaitingHookd is what every wait begins with, and stays at while the server is down.
@@ -56,7 +56,7 @@ func (g *goal) see(app *v1alpha1.Application) {
 func (s session) await(ctx context.Context, f *feed, goals []*goal) error {
 	open := map[types.NamespacedName]*goal{}
 	for _, g := range goals {
-		g.pending, open[actions.NameOf(g.app)] = awaitingHookd, g
+		g.pending, open[store.NameOf(g.app)] = awaitingHookd, g
 	}
 	progress := s.Err.Progress()
 	defer progress.Stop()

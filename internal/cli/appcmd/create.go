@@ -19,6 +19,7 @@ import (
 	"github.com/hookd/hookd/internal/cli/exit"
 	"github.com/hookd/hookd/internal/cli/terminal"
 	"github.com/hookd/hookd/internal/clusters"
+	"github.com/hookd/hookd/internal/store"
 	"github.com/hookd/hookd/internal/target"
 )
 
@@ -138,7 +139,7 @@ func (f *createFlags) create(ctx context.Context, s session, actor actions.Actor
 	if !apierrors.IsAlreadyExists(err) {
 		return app, "created", err
 	}
-	return s.update(ctx, actor, actions.NameOf(wanted), "replaced the spec", func(app *v1alpha1.Application) error {
+	return s.update(ctx, actor, store.NameOf(wanted), "replaced the spec", func(app *v1alpha1.Application) error {
 		before := app.DeepCopy()
 		app.Spec, app.Labels, app.Annotations = *wanted.Spec.DeepCopy(), overlaid(app.Labels, wanted.Labels), overlaid(app.Annotations, wanted.Annotations)
 		for _, finalizer := range wanted.Finalizers {

@@ -15,6 +15,7 @@ import (
 	"github.com/hookd/hookd/internal/cli/exit"
 	"github.com/hookd/hookd/internal/cli/terminal"
 	"github.com/hookd/hookd/internal/status"
+	"github.com/hookd/hookd/internal/store"
 )
 
 type deleteFlags struct {
@@ -64,7 +65,7 @@ func (f *deleteFlags) run(ctx context.Context, s session, args []string) error {
 	var deleting []*v1alpha1.Application
 	var refused error
 	for _, app := range apps {
-		written, err := actor.Delete(ctx, actions.NameOf(app), actions.DeleteOptions{Cascade: f.cascade, Propagation: propagation})
+		written, err := actor.Delete(ctx, store.NameOf(app), actions.DeleteOptions{Cascade: f.cascade, Propagation: propagation})
 		if refused = errors.Join(refused, s.advise(err, s.Label(app))); err == nil {
 			deleting = append(deleting, written)
 			f.printOutcome(s, written)

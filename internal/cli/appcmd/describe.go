@@ -149,7 +149,7 @@ func describeDifference(resources []v1alpha1.ResourceStatus) string {
 	var differing []kube.Key
 	for _, r := range resources {
 		if r.Status != v1alpha1.SyncStatusSynced {
-			differing = append(differing, keyOf(r))
+			differing = append(differing, appspec.ResourceKey(r))
 		}
 	}
 	switch len(differing) {
@@ -166,12 +166,12 @@ func resourceRows(app *v1alpha1.Application, resources []v1alpha1.ResourceStatus
 	failed := map[kube.Key]string{}
 	for _, result := range resultsOf(app.Status.OperationState) {
 		if result.Status == v1alpha1.ResultSyncFailed {
-			failed[resultKey(result)] = result.Message
+			failed[appspec.ResultKey(result)] = result.Message
 		}
 	}
 	var settled []terminal.Row
 	for _, r := range resources {
-		note := failed[keyOf(r)]
+		note := failed[appspec.ResourceKey(r)]
 		if r.RequiresPruning {
 			note = cmp.Or(note, "no longer in git")
 		}
@@ -190,10 +190,6 @@ func resultsOf(state *v1alpha1.OperationState) []v1alpha1.ResourceResult {
 		return nil
 	}
 	return state.SyncResult.Resources
-}
-
-func resultKey(r v1alpha1.ResourceResult) kube.Key {
-	return kube.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
 }
 
 // resultRows has a row for each thing that an operation did, in order, less the objects that it left unchanged.

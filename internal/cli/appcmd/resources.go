@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/cli/exit"
 	"github.com/hookd/hookd/internal/kube"
 )
@@ -53,7 +54,7 @@ func (f resourceFilter) takes(key kube.Key) bool {
 
 // pick returns the app's resources that the filter takes.
 func (f resourceFilter) pick(app *v1alpha1.Application) []v1alpha1.ResourceStatus {
-	return slices.DeleteFunc(slices.Clone(app.Status.Resources), func(r v1alpha1.ResourceStatus) bool { return !f.takes(keyOf(r)) })
+	return slices.DeleteFunc(slices.Clone(app.Status.Resources), func(r v1alpha1.ResourceStatus) bool { return !f.takes(appspec.ResourceKey(r)) })
 }
 
 // forSync lists the objects of a selective sync. An exact name that the status lacks is passed on: it may be new in git.
@@ -62,10 +63,10 @@ func (f resourceFilter) forSync(app *v1alpha1.Application) (named []v1alpha1.Syn
 		return nil, nil
 	}
 	for _, r := range f.pick(app) {
-		named = append(named, v1alpha1.SyncOperationResource(keyOf(r)))
+		named = append(named, v1alpha1.SyncOperationResource(appspec.ResourceKey(r)))
 	}
 	for _, p := range f {
-		listed := slices.ContainsFunc(app.Status.Resources, func(r v1alpha1.ResourceStatus) bool { return p.matches(keyOf(r)) })
+		listed := slices.ContainsFunc(app.Status.Resources, func(r v1alpha1.ResourceStatus) bool { return p.matches(appspec.ResourceKey(r)) })
 		if !listed && f.takes(p.Key) && !slices.Contains([]string{p.Group, p.Kind, p.Name}, "*") {
 			p.Namespace = strings.TrimPrefix(p.Namespace, "*")
 			named = append(named, v1alpha1.SyncOperationResource(p.Key))
@@ -76,8 +77,4 @@ func (f resourceFilter) forSync(app *v1alpha1.Application) (named []v1alpha1.Syn
 		return nil, exit.Failf("no object of %s matches --resource", app.Name)
 	}
 	return named, nil
-}
-
-func keyOf(r v1alpha1.ResourceStatus) kube.Key {
-	return kube.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
 }

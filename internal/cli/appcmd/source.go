@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/cli/exit"
 	"github.com/hookd/hookd/internal/cli/workspace"
 	"github.com/hookd/hookd/internal/preview"
@@ -44,7 +45,7 @@ func (f *sourceFlags) register(cmd *cobra.Command) {
 func (f *sourceFlags) workspaceFor(s session, app *v1alpha1.Application) workspace.Config {
 	return workspace.Config{
 		Connection: s.Connection, ControlNamespace: cmp.Or(app.Status.ControllerNamespace, s.Namespace), AllowedExec: f.allowedExec,
-		RepoURLs: workspace.RepoURLsOf(app),
+		RepoURLs: appspec.RepoURLs(app),
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/hookd/hookd/internal/cli/connect"
 	"github.com/hookd/hookd/internal/cli/exit"
 	"github.com/hookd/hookd/internal/cli/terminal"
+	"github.com/hookd/hookd/internal/store"
 )
 
 type syncFlags struct {
@@ -160,7 +161,7 @@ func (f *syncFlags) requestOne(ctx context.Context, s session, actor actions.Act
 	if options.Manifests, err = f.source.renderLocal(ctx, s, app); err != nil {
 		return nil, err
 	}
-	return actor.Sync(ctx, actions.NameOf(app), options)
+	return actor.Sync(ctx, store.NameOf(app), options)
 }
 
 func (f *syncFlags) printRequested(s session, goals []*goal) error {

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/cli/exit"
 	"github.com/hookd/hookd/internal/cli/workspace"
 	"github.com/hookd/hookd/internal/kube"
@@ -45,8 +46,8 @@ func unpruned(app *v1alpha1.Application) (left []kube.Key) {
 	}
 	deferred := operation.Deferred(state)
 	for _, result := range resultsOf(state) {
-		if result.Status == v1alpha1.ResultPruneSkipped && deferred[resultKey(result)] == prune.Unasked {
-			left = append(left, resultKey(result))
+		if result.Status == v1alpha1.ResultPruneSkipped && deferred[appspec.ResultKey(result)] == prune.Unasked {
+			left = append(left, appspec.ResultKey(result))
 		}
 	}
 	return left
@@ -60,7 +61,7 @@ func (f *syncFlags) withoutIgnored(ctx context.Context, s session, app *v1alpha1
 		counts[key] = true
 	}
 	only := app.DeepCopy()
-	only.Status.Resources = slices.DeleteFunc(only.Status.Resources, func(r v1alpha1.ResourceStatus) bool { return !counts[keyOf(r)] })
+	only.Status.Resources = slices.DeleteFunc(only.Status.Resources, func(r v1alpha1.ResourceStatus) bool { return !counts[appspec.ResourceKey(r)] })
 	w, err := workspace.Open(ctx, f.source.workspaceFor(s, app))
 	if err != nil {
 		return left

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookd/hookd/api/v1alpha1"
-	"github.com/hookd/hookd/internal/actions"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/cli/connect"
 	"github.com/hookd/hookd/internal/cli/exit"
 	"github.com/hookd/hookd/internal/cli/terminal"
@@ -107,11 +107,11 @@ func (f *waitFlags) goal(s session, app *v1alpha1.Application) *goal {
 // One that is Degraded from the start may be what the awaited change mends.
 func turnedDegraded(before map[kube.Key]v1alpha1.HealthStatusCode, resources []v1alpha1.ResourceStatus) (key kube.Key, turned bool) {
 	for _, r := range resources {
-		was := cmp.Or(before[keyOf(r)], v1alpha1.HealthUnknown)
+		was := cmp.Or(before[appspec.ResourceKey(r)], v1alpha1.HealthUnknown)
 		if healthOf(r) == v1alpha1.HealthDegraded && was != v1alpha1.HealthDegraded && was != v1alpha1.HealthUnknown {
-			key, turned = keyOf(r), true
+			key, turned = appspec.ResourceKey(r), true
 		}
-		before[keyOf(r)] = healthOf(r)
+		before[appspec.ResourceKey(r)] = healthOf(r)
 	}
 	return key, turned
 }
@@ -124,7 +124,7 @@ func (f *waitFlags) pending(s session, app *v1alpha1.Application) string {
 	switch {
 	case app.Operation != nil && !operation.Serves(state, app.Operation):
 		return awaitingStart(app)
-	case isRefreshing(app) || !actions.StatusIsOfSpec(app):
+	case isRefreshing(app) || !appspec.StatusIsOfSpec(app):
 		return awaitingHookd
 	case operation.Active(state) && awaitsEnd:
 		return s.describeActive(app)
@@ -145,7 +145,7 @@ func (f *waitFlags) pendingResource(app *v1alpha1.Application) string {
 	}
 	for _, r := range resources {
 		if health := cmp.Or(healthOf(r), v1alpha1.HealthHealthy); !f.accepts(r.Status, health) {
-			return fmt.Sprintf("%s is %s and %s", keyOf(r), r.Status, health)
+			return fmt.Sprintf("%s is %s and %s", appspec.ResourceKey(r), r.Status, health)
 		}
 	}
 	return ""

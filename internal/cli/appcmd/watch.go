@@ -17,6 +17,7 @@ import (
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/actions"
 	"github.com/hookd/hookd/internal/kube"
+	"github.com/hookd/hookd/internal/store"
 )
 
 // watchEachUpTo is the number of apps above which one watch of their namespace is cheaper than one of each.
@@ -43,14 +44,14 @@ func (s session) watch(ctx context.Context, apps []*v1alpha1.Application) (*feed
 	f := &feed{ready: make(chan struct{}, 1)}
 	followers := map[types.NamespacedName]*follower{}
 	for _, app := range apps {
-		scope := actions.NameOf(app)
+		scope := store.NameOf(app)
 		if len(apps) > watchEachUpTo {
 			scope.Name = ""
 		}
 		if followers[scope] == nil {
 			followers[scope] = &follower{feed: f, wanted: map[types.NamespacedName]bool{}, opened: make(chan error, 1)}
 		}
-		followers[scope].wanted[actions.NameOf(app)] = true
+		followers[scope].wanted[store.NameOf(app)] = true
 	}
 	for scope, follower := range followers {
 		go kube.Follow(ctx, named{s.Client.Resource(v1alpha1.ApplicationResource).Namespace(scope.Namespace), scope.Name}, "", follower)
@@ -102,7 +103,7 @@ type follower struct {
 func (f *follower) Listed(objects []*unstructured.Unstructured, _ string) {
 	absent := maps.Clone(f.wanted)
 	for _, object := range objects {
-		delete(absent, types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()})
+		delete(absent, store.NameOf(object))
 		f.Changed(object, false)
 	}
 	for name := range absent {
@@ -111,7 +112,7 @@ func (f *follower) Listed(objects []*unstructured.Unstructured, _ string) {
 }
 
 func (f *follower) Changed(object *unstructured.Unstructured, gone bool) {
-	seen := sighting{name: types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}}
+	seen := sighting{name: store.NameOf(object)}
 	if !f.wanted[seen.name] {
 		return
 	}

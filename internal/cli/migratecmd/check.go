@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/cli/connect"
 	"github.com/hookd/hookd/internal/cli/exit"
 	"github.com/hookd/hookd/internal/cli/terminal"
@@ -107,7 +108,7 @@ func (f *checkFlags) list(ctx context.Context, s *connect.Session) (in migrate.I
 }
 
 func openWorkspaceFor(ctx context.Context, s *connect.Session, apps []*v1alpha1.Application, allowedExec []string) (*workspace.Workspace, error) {
-	w, err := workspace.Open(ctx, workspace.Config{Connection: s.Connection, ControlNamespace: s.Namespace, RepoURLs: workspace.RepoURLsOf(apps...), AllowedExec: allowedExec})
+	w, err := workspace.Open(ctx, workspace.Config{Connection: s.Connection, ControlNamespace: s.Namespace, RepoURLs: appspec.RepoURLs(apps...), AllowedExec: allowedExec})
 	if err != nil {
 		return nil, err
 	}

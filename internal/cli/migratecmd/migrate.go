@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookd/hookd/api/v1alpha1"
-	"github.com/hookd/hookd/internal/actions"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/cli/connect"
 	"github.com/hookd/hookd/internal/cli/exit"
@@ -18,6 +17,7 @@ import (
 	"github.com/hookd/hookd/internal/migrate"
 	"github.com/hookd/hookd/internal/settings"
 	"github.com/hookd/hookd/internal/status"
+	"github.com/hookd/hookd/internal/store"
 	"github.com/hookd/hookd/internal/target"
 )
 
@@ -40,7 +40,7 @@ func adoptCommand() *cobra.Command {
 			"A running operation is waited out. An app's ApplicationSet is told to preserve the two annotations that this sets.",
 		Example: "  hookd migrate adopt shop -n argocd\n  hookd migrate adopt -l team=payments",
 		RunE: f.run(func(ctx context.Context, s *connect.Session, handover migrate.Handover, apps []*v1alpha1.Application) error {
-			return f.handOver(ctx, s, apps, "adopted", func(app *v1alpha1.Application) error { return handover.Adopt(ctx, actions.NameOf(app)) })
+			return f.handOver(ctx, s, apps, "adopted", func(app *v1alpha1.Application) error { return handover.Adopt(ctx, store.NameOf(app)) })
 		}),
 	})
 }
@@ -69,7 +69,7 @@ func releaseCommand() *cobra.Command {
 
 // release gives the app back first: that must work even if it does not render, and hookd would mark its objects again.
 func release(ctx context.Context, s *connect.Session, handover migrate.Handover, resolver *target.Resolver, app *v1alpha1.Application) error {
-	outcome := handover.Release(ctx, actions.NameOf(app))
+	outcome := handover.Release(ctx, store.NameOf(app))
 	if outcome != nil && !errors.Is(outcome, migrate.ErrUnchanged) {
 		return outcome
 	}

@@ -5,28 +5,14 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/hookd/hookd/api/v1alpha1"
-	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/credentials"
 	"github.com/hookd/hookd/internal/repourl"
 )
 
 const helperTimeout = 10 * time.Second
-
-// RepoURLsOf returns the repositories that some apps name, each once.
-func RepoURLsOf(apps ...*v1alpha1.Application) (urls []string) {
-	for _, app := range apps {
-		for _, source := range appspec.Sources(app) {
-			urls = append(urls, source.RepoURL)
-		}
-	}
-	slices.Sort(urls)
-	return slices.Compact(urls)
-}
 
 // ownLogins asks the user's git credential helpers for each http(s) repository. SSH finds the user's keys by itself.
 func ownLogins(ctx context.Context, repoURLs []string) (*credentials.Store, error) {

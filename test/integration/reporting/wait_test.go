@@ -118,3 +118,17 @@ spec:
 	assert.Equal(t, []string{"child", "parent"}, u.live(e.Push(harness.Files{"parent/child.yaml": e.AppManifest("child", harness.Automated)})))
 	assert.NotNil(t, e.Get(harness.ConfigMaps, "child"))
 }
+
+func TestWaitFailsForAValueFileThatABrokenChartNeverGetsToRead(t *testing.T) {
+	e := harness.New(t)
+	u := newUser(e)
+	e.Deploy("web", harness.Files{
+		"web/Chart.yaml":         "{apiVersion: v2, name: web, version: 1.0.0}",
+		"web/templates/web.yaml": harness.ConfigMap("web", "v", "1"),
+		"envs/first.yaml":        "a: 1",
+		"envs/second.yaml":       "b: 1",
+	}, "spec: {source: {helm: {valueFiles: [../envs/first.yaml, ../envs/second.yaml]}}}")
+	require.Equal(t, 1, u.startWait(e.Push(harness.Files{"envs/first.yaml": "a: ["}))().code)
+
+	assert.Equal(t, 1, u.startWait(e.Push(harness.Files{"envs/second.yaml": "b: 2"}))().code)
+}
