@@ -25,7 +25,8 @@ const (
 // settings apply to every command. They are not in the mirror's config file because ls-remote runs without one.
 var settings = []string{
 	"core.hooksPath=" + os.DevNull,
-	"core.fsync=none", // A mirror that a power cut has damaged is fetched again.
+	"core.fsync=none",         // A mirror that a power cut has damaged is fetched again.
+	"core.looseCompression=0", // Deflating a large tree delays a push, and the next repack compresses it.
 	"core.commitGraph=false",
 	"core.deltaBaseCacheLimit=32m",
 	"core.packedGitWindowSize=8m",

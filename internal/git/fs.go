@@ -7,13 +7,9 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 )
-
-// ErrLFSPointer is wrapped by the error for a file whose content is kept in Git LFS.
-var ErrLFSPointer = errors.New("it is a Git LFS pointer, and LFS content is not fetched")
 
 var _ interface {
 	fs.ReadFileFS
@@ -24,39 +20,38 @@ var _ interface {
 
 // Open implements fs.FS. Opening a file counts as reading it.
 func (t *Tree) Open(name string) (fs.File, error) {
-	n, err := t.resolve(name, true)
+	found, err := t.Find(name)
 	if err != nil {
-		return nil, t.pathError("open", name, err)
+		return nil, err
 	}
-	info := fileInfo{node: n, name: path.Base(name), top: t}
-	if n.isDirectory() {
-		return &openDirectory{info: info}, nil
+	info := fileInfo{node: found.node, name: path.Base(name), top: t}
+	if found.IsDir() {
+		return &openDirectory{found: found, info: info}, nil
 	}
-	data, err := n.readFile()
+	data, err := found.Content()
 	if err != nil {
-		return nil, t.pathError("open", name, err)
+		return nil, err
 	}
 	return openFile{Reader: bytes.NewReader(data), info: info}, nil
 }
 
 // ReadFile implements fs.ReadFileFS.
 func (t *Tree) ReadFile(name string) ([]byte, error) {
-	n, err := t.resolve(name, true)
+	found, err := t.Find(name)
 	if err != nil {
-		return nil, t.pathError("open", name, err)
+		return nil, err
 	}
-	data, err := n.readFile()
-	return bytes.Clone(data), t.pathError("read", name, err)
+	data, err := found.Content()
+	return bytes.Clone(data), err
 }
 
 // ReadDir implements fs.ReadDirFS. It depends on names and kinds, not on what the files hold.
 func (t *Tree) ReadDir(name string) ([]fs.DirEntry, error) {
-	n, err := t.resolve(name, true)
+	found, err := t.Find(name)
 	if err != nil {
-		return nil, t.pathError("open", name, err)
+		return nil, err
 	}
-	entries, err := t.list(n)
-	return entries, t.pathError("readdir", name, err)
+	return found.List()
 }
 
 // Stat implements fs.StatFS. Asking the result for its Size counts as reading the file.
@@ -88,8 +83,8 @@ func (t *Tree) ReadLink(name string) (string, error) {
 
 // RealPath returns the name of the same file or directory with no symlink in it.
 func (t *Tree) RealPath(name string) (string, error) {
-	n, err := t.resolve(name, true)
-	return n.realPath, t.pathError("resolve", name, err)
+	found, err := t.Find(name)
+	return found.RealPath(), err
 }
 
 // pathError names the path, and latches any error that is not a true answer about it.
@@ -103,41 +98,6 @@ func (t *Tree) pathError(op, name string, err error) error {
 		t.latch(wrapped)
 	}
 	return wrapped
-}
-
-func (n node) readFile() ([]byte, error) {
-	if n.isDirectory() {
-		return nil, syscall.EISDIR
-	}
-	data, err := n.content()
-	if isLFSPointer(data) {
-		return nil, ErrLFSPointer
-	}
-	return data, err
-}
-
-func isLFSPointer(data []byte) bool {
-	return len(data) < 1024 && bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/")) &&
-		bytes.Contains(data, []byte("\noid "))
-}
-
-func (t *Tree) list(n node) ([]fs.DirEntry, error) {
-	if !n.isDirectory() {
-		return nil, syscall.ENOTDIR
-	}
-	n, dir, err := n.open()
-	if err != nil {
-		return nil, err
-	}
-	n.tree.record(n.path, observation{aspects: Listing, kind: n.kind, listing: dir.listing()})
-	entries := make([]fs.DirEntry, len(dir.offsets))
-	for i, offset := range dir.offsets {
-		r := dir.record(offset)
-		name := string(r.name)
-		entries[i] = fs.FileInfoToDirEntry(fileInfo{node: n.child(name, r.entry()), name: name, top: t})
-	}
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return entries, nil
 }
 
 type fileInfo struct {
@@ -179,6 +139,7 @@ func (f openFile) Stat() (fs.FileInfo, error) { return f.info, nil }
 func (f openFile) Close() error               { return nil }
 
 type openDirectory struct {
+	found  Found
 	info   fileInfo
 	unread []fs.DirEntry // nil until it is listed
 }
@@ -192,9 +153,9 @@ func (d *openDirectory) Read([]byte) (int, error) {
 
 func (d *openDirectory) ReadDir(n int) ([]fs.DirEntry, error) {
 	if d.unread == nil {
-		entries, err := d.info.top.list(d.info.node)
+		entries, err := d.found.List()
 		if err != nil {
-			return nil, d.info.top.pathError("readdir", d.info.node.realPath, err)
+			return nil, err
 		}
 		d.unread = entries
 	}

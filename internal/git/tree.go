@@ -20,6 +20,7 @@ type Tree struct {
 	mirror        *Mirror
 	epoch         int64
 	commit        string
+	root          func() (entry, error)
 	openSubmodule SubmoduleOpener
 
 	mu          sync.Mutex
@@ -42,6 +43,7 @@ type observation struct {
 func (m *Mirror) Tree(commit string, submodules SubmoduleOpener) *Tree {
 	return &Tree{
 		mirror: m, epoch: m.objects.epoch.Load(), commit: commit, openSubmodule: submodules,
+		root:  sync.OnceValues(func() (entry, error) { return m.root(commit) }),
 		reads: map[string]observation{}, directories: map[string]*directory{},
 	}
 }

@@ -52,7 +52,19 @@ func (n node) open() (node, *directory, error) {
 }
 
 func (n node) child(name string, e entry) node {
-	return node{entry: e, tree: n.tree, path: path.Join(n.path, name), realPath: path.Join(n.realPath, name)}
+	child := node{entry: e, tree: n.tree, path: below(n.path, name)}
+	if child.realPath = child.path; n.realPath != n.path {
+		child.realPath = below(n.realPath, name)
+	}
+	return child
+}
+
+// below is path.Join for a clean path and one element, which need no cleaning.
+func below(dir, name string) string {
+	if dir == "." {
+		return name
+	}
+	return dir + "/" + name
 }
 
 func (n node) lookup(name string) (node, error) {
@@ -64,7 +76,7 @@ func (n node) lookup(name string) (node, error) {
 }
 
 func (t *Tree) top() (node, error) {
-	root, err := t.mirror.root(t.commit)
+	root, err := t.root()
 	return node{entry: root, tree: t, path: ".", realPath: "."}, t.diagnose(err)
 }
 
@@ -86,7 +98,8 @@ func (t *Tree) resolve(name string, followLast bool) (node, error) {
 	if err != nil {
 		return node{}, err
 	}
-	w := walk{trail: []node{top}, ahead: strings.Split(name, "/")}
+	w := walk{ahead: strings.Split(name, "/")}
+	w.trail = append(make([]node, 0, 1+len(w.ahead)), top)
 	for len(w.ahead) > 0 {
 		if err := w.step(followLast); err != nil {
 			return node{}, err

@@ -192,20 +192,17 @@ func (h *host) answerFiles(tree *git.Tree, q question) reply {
 }
 
 func inspect(tree *git.Tree, op operation, name string) (file fileAnswer, data []byte, err error) {
-	info, err := tree.Stat(name)
+	found, err := tree.Find(name)
 	if err != nil {
 		return file, nil, err
 	}
-	file.IsDir = info.IsDir()
-	if file.RealPath, err = tree.RealPath(name); err != nil {
-		return file, nil, err
-	}
+	file.IsDir, file.RealPath = found.IsDir(), found.RealPath()
 	if op == opRead && !file.IsDir {
-		data, err = tree.ReadFile(name)
+		data, err = found.Content()
 	}
 	if op == opList {
 		var entries []fs.DirEntry
-		entries, err = tree.ReadDir(name)
+		entries, err = found.List()
 		for _, entry := range entries {
 			file.Entries = append(file.Entries, entryAnswer{entry.Name(), entry.Type()})
 		}
