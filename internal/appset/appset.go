@@ -34,24 +34,11 @@ const (
 
 const requestTimeout = 45 * time.Second
 
-type (
-	// Sources is what generators read.
-	Sources = generate.Sources
-	// Result is the Applications of a set.
-	Result = generate.Result
-)
-
-// Generate returns the Applications of a set. It needs no cluster and writes nothing.
-func Generate(ctx context.Context, set *v1alpha1.ApplicationSet, sources Sources) (Result, error) {
-	generator, err := generate.New(set)
-	if err != nil {
-		return Result{}, err
-	}
-	return generator.Run(ctx, sources)
+// Parse returns a set's generator, or why the controller would refuse its spec. It runs nothing.
+func Parse(set *v1alpha1.ApplicationSet) (*generate.Generator, error) {
+	v := parseVersion(set)
+	return v.generator, v.err
 }
-
-// Check says why the controller would refuse a set's spec, as far as that shows without running its generators.
-func Check(set *v1alpha1.ApplicationSet) error { return parseVersion(set).err }
 
 // Planner records what git generators read. *planner.Planner is one.
 type Planner interface {

@@ -12,13 +12,16 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
+	"crypto/x509"
+
 	"github.com/hookd/hookd/internal/appset/generate"
+	"github.com/hookd/hookd/internal/credentials"
 	"github.com/hookd/hookd/internal/digest"
 	"github.com/hookd/hookd/internal/forge"
 	"github.com/hookd/hookd/internal/kube"
 )
 
-// Hosts is a Sources.Forges that takes credentials from one namespace, and never from another.
+// Hosts is a generate.Forges that takes credentials from one namespace, and never from another.
 // It is not safe for concurrent use.
 type Hosts struct {
 	client    dynamic.Interface
@@ -59,7 +62,7 @@ func (h *Hosts) Connect(ctx context.Context, host generate.Host) (forge.Client, 
 	}
 	known, ok := h.previous[host]
 	if !ok || known.login != login {
-		config := forge.Config{Kind: host.Kind, API: host.API, Insecure: host.Insecure, Token: login.token, CA: []byte(login.ca)}
+		config := forge.Config{Kind: host.Kind, API: host.API, Token: login.token, Connection: credentials.Credential{Insecure: host.Insecure, CAData: login.ca}}
 		if host.AppSecretName != "" {
 			config.App = &login.app
 		}
@@ -76,6 +79,9 @@ func (h *Hosts) login(ctx context.Context, host generate.Host) (l login, err err
 	if ref := host.CA; ref.ConfigMapName != "" {
 		if l.ca, err = h.value(ctx, "ConfigMap", ref.ConfigMapName, ref.Key); err != nil {
 			return l, fmt.Errorf("caRef: %w", err)
+		}
+		if !x509.NewCertPool().AppendCertsFromPEM([]byte(l.ca)) {
+			return l, fmt.Errorf("caRef: the ConfigMap %s has no PEM certificate under the key %q", ref.ConfigMapName, ref.Key)
 		}
 	}
 	if host.AppSecretName != "" {

@@ -12,7 +12,7 @@ import (
 	"github.com/hookd/hookd/internal/planner"
 )
 
-// SessionGit is a Sources.Git that reads through a planner's session.
+// SessionGit is a generate.Git that reads through a planner's session.
 type SessionGit struct{ Session *planner.Session }
 
 // Open implements generate.Git.

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/appset/generate"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/event"
 	"github.com/hookd/hookd/internal/kube"
@@ -46,7 +47,7 @@ func (p *pass) prune(ctx context.Context, generated *outcome) {
 }
 
 // unrendered names the generated apps that have yet to say which objects they want, or do not even exist.
-func (p *pass) unrendered(result Result) (names []string) {
+func (p *pass) unrendered(result generate.Result) (names []string) {
 	for _, app := range result.Apps {
 		if live := p.live(app.Name); live == nil || !hasRendered(live) {
 			names = append(names, app.Name)

@@ -56,11 +56,7 @@ func (p *Poster) connect(ctx context.Context, h *host, repo repository) (forge.C
 	if login == h.clientOf {
 		return h.client, nil
 	}
-	connection, err := login.HTTPClient()
-	if err != nil {
-		return nil, err
-	}
-	client, err := forge.New(forge.Config{Kind: repo.target.kind, API: repo.target.root.String(), Token: token, HTTP: connection})
+	client, err := forge.New(forge.Config{Kind: repo.target.kind, API: repo.target.root.String(), Token: token, Connection: login})
 	if err == nil {
 		h.client, h.clientOf = client, login
 	}

@@ -49,11 +49,9 @@ func newAPI(config Config, base *url.URL) (*api, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := config.HTTP
-	if client == nil {
-		if client, err = (credentials.Credential{Insecure: config.Insecure, CAData: string(config.CA)}).HTTPClient(); err != nil {
-			return nil, errors.New("the CA holds no PEM certificate")
-		}
+	client, err := config.Connection.HTTPClient()
+	if err != nil {
+		return nil, err
 	}
 	return &api{base: base, http: &http.Client{Transport: client.Transport, CheckRedirect: checkRedirect}, login: login}, nil
 }

@@ -10,9 +10,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/hookd/hookd/internal/credentials"
 )
 
 // Kind is a git host's product.
@@ -34,12 +35,8 @@ type Config struct {
 	Token string
 	// App logs in as a GitHub App instead of with Token.
 	App *GitHubApp
-	// Insecure turns off the check of the server's certificate.
-	Insecure bool
-	// CA holds PEM certificates to trust besides the system's.
-	CA []byte
-	// HTTP, if set, lends its transport to the API's requests, in place of one made from Insecure and CA.
-	HTTP *http.Client
+	// Connection gives the certificates and the proxy. Its login is not used.
+	Connection credentials.Credential
 }
 
 // GitHubApp is a GitHub App's identity.

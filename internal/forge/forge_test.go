@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookd/hookd/internal/credentials"
 	"github.com/hookd/hookd/internal/forge"
 	"github.com/hookd/hookd/internal/outage"
 )
@@ -192,7 +193,7 @@ func TestBadInputIsRefusedBeforeAnyRequest(t *testing.T) {
 		"single line": {Kind: forge.GitLab, Token: token + "\nx"},
 		"only GitHub": {Kind: forge.GitLab, App: &forge.GitHubApp{}},
 		"private key": {Kind: forge.GitHub, App: &forge.GitHubApp{ID: 1}},
-		"PEM":         {Kind: forge.GitHub, CA: []byte("nonsense")},
+		"PEM":         {Kind: forge.GitHub, Connection: credentials.Credential{CAData: "nonsense"}},
 	} {
 		_, err := forge.New(config)
 		require.ErrorContains(t, err, want)

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookd/hookd/internal/credentials"
 	"github.com/hookd/hookd/internal/forge"
 	"github.com/hookd/hookd/internal/outage"
 )
@@ -88,7 +89,8 @@ func TestGitHubAppOverPrivateCA(t *testing.T) {
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	require.NoError(t, err)
 	app := forge.GitHubApp{ID: 1, PrivateKey: string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}))}
-	config := forge.Config{Kind: forge.GitHub, API: server.URL, App: &app, CA: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})}
+	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	config := forge.Config{Kind: forge.GitHub, API: server.URL, App: &app, Connection: credentials.Credential{CAData: string(ca)}}
 
 	client := newClient(t, config)
 	for range 2 {
@@ -103,10 +105,10 @@ func TestGitHubAppOverPrivateCA(t *testing.T) {
 	_, err = newClient(t, config).Repositories(t.Context(), forge.RepositoryQuery{Owner: "acme"})
 	require.NoError(t, err)
 
-	config.CA = nil
+	config.Connection.CAData = ""
 	_, err = pullNumbers(t, newClient(t, config))
 	require.ErrorContains(t, err, "certificate")
-	config.Insecure = true
+	config.Connection.Insecure = true
 	_, err = pullNumbers(t, newClient(t, config))
 	require.NoError(t, err)
 }

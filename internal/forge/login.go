@@ -34,10 +34,10 @@ func appLogin(config Config, base *url.URL) (login, error) {
 		return nil, errors.New("a GitHub App needs its ID and private key")
 	}
 	store, err := credentials.NewStore(credentials.Data{
-		CAs: map[string]string{base.Hostname(): string(config.CA)},
+		CAs: map[string]string{base.Hostname(): config.Connection.CAData},
 		Secrets: []credentials.Secret{{Name: "for " + base.Host, Template: true, Data: map[string]string{
 			"url":                        origin,
-			"insecure":                   strconv.FormatBool(config.Insecure),
+			"insecure":                   strconv.FormatBool(config.Connection.Insecure),
 			"githubAppID":                strconv.FormatInt(app.ID, 10),
 			"githubAppInstallationID":    strconv.FormatInt(app.InstallationID, 10),
 			"githubAppPrivateKey":        app.PrivateKey,

@@ -93,7 +93,7 @@ func (in Installation) Check(ctx context.Context, apps []*v1alpha1.Application, 
 	}
 	for _, set := range sets {
 		result := Result{Kind: v1alpha1.ApplicationSetKind, Name: in.Resolver.Names.ID(set), Verdict: Ready}
-		if err := appset.Check(set); err != nil {
+		if _, err := appset.Parse(set); err != nil {
 			result.Verdict, result.Reason = Unsupported, err.Error()
 		}
 		report.Results = append(report.Results, result)

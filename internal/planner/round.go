@@ -11,7 +11,6 @@ import (
 
 	"github.com/hookd/hookd/internal/git"
 	"github.com/hookd/hookd/internal/queue"
-	"github.com/hookd/hookd/internal/slot"
 )
 
 // round is one visit to a remote.
@@ -55,14 +54,14 @@ func (r *remote) startNow() {
 
 func (r *remote) work() {
 	for {
-		turn := r.awaitTurn()
+		endTurn := r.awaitTurn()
 		rd := r.begin()
 		if rd == nil {
-			turn.Release()
+			endTurn()
 			return
 		}
 		snapshot, err := r.fetch(rd)
-		turn.Release()
+		endTurn()
 		if r.planner.ctx.Err() != nil {
 			return
 		}
@@ -78,16 +77,18 @@ func (r *remote) work() {
 
 // awaitTurn keeps a start or a reconnection from running git for every repository at once. Each host
 // has its own turns, so one that hangs holds up no other.
-func (r *remote) awaitTurn() *slot.Slot {
+func (r *remote) awaitTurn() (endTurn func()) {
 	ctx, hurry := context.WithCancel(r.planner.ctx)
 	defer hurry()
 	r.mu.Lock()
-	if r.hurry = hurry; !r.next.full || r.next.urgent {
-		hurry()
-	}
+	r.hurry = hurry
+	needsTurn := r.next.full && !r.next.urgent
 	r.mu.Unlock()
-	turn, _ := r.turns.Acquire(ctx) // The round goes ahead without one too.
-	return turn
+	if !needsTurn {
+		return func() {}
+	}
+	turn, _ := r.turns.Acquire(ctx) // A round that is hurried goes ahead without one.
+	return func() { turn.Release() }
 }
 
 // begin takes what has been asked for as the current round. It returns nil if that is nothing.

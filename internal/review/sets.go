@@ -52,7 +52,7 @@ func (r *reviewer) generate(ctx context.Context, s *side, id string, object *uns
 	s.sets[id] = whole
 	err := decode(object.Object, &whole.ApplicationSet)
 	if err == nil {
-		err = appset.Check(&whole.ApplicationSet)
+		_, err = appset.Parse(&whole.ApplicationSet)
 	}
 	if err != nil {
 		s.fail(self, err)
@@ -61,7 +61,7 @@ func (r *reviewer) generate(ctx context.Context, s *side, id string, object *uns
 	for i := range whole.Spec.Generators {
 		one, missing, in := whole.ApplicationSet, &absent{}, r.begin(self.String(), s.commit)
 		one.Spec.Generators = one.Spec.Generators[i : i+1]
-		result, err := appset.Generate(ctx, &one, appset.Sources{Git: in, Clusters: missing, Forges: missing})
+		result, err := runGenerators(ctx, &one, generate.Sources{Git: in, Clusters: missing, Forges: missing})
 		in.session.Close()
 		switch {
 		case missing.needed != "":
@@ -79,7 +79,15 @@ func (r *reviewer) generate(ctx context.Context, s *side, id string, object *uns
 	}
 }
 
-func (s *side) adoptGenerated(from origin, result appset.Result) {
+func runGenerators(ctx context.Context, set *v1alpha1.ApplicationSet, sources generate.Sources) (generate.Result, error) {
+	generator, err := generate.New(set)
+	if err != nil {
+		return generate.Result{}, err
+	}
+	return generator.Run(ctx, sources)
+}
+
+func (s *side) adoptGenerated(from origin, result generate.Result) {
 	for _, warning := range result.Warnings {
 		s.note(from.String(), warning)
 	}

@@ -86,8 +86,8 @@ func applicationsOf(ctx context.Context, s *connect.Session, set *v1alpha1.Appli
 }
 
 func runGenerators(ctx context.Context, s *connect.Session, set *v1alpha1.ApplicationSet) (generate.Result, error) {
-	generator, err := generate.New(set)
-	if err = cmp.Or(err, appset.Check(set)); err != nil {
+	generator, err := appset.Parse(set)
+	if err != nil {
 		return generate.Result{}, exit.With(exit.Failed, err)
 	}
 	facts := generator.Facts()
