@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestIndexLayouts(t *testing.T) {
+func TestAnIndexIsReadHoweverItIsLaidOut(t *testing.T) {
 	want := []chartVersion{{Version: "1.10", URLs: []string{"a.tgz"}}}
 	for name, index := range map[string]string{
 		"as Helm writes it":  "apiVersion: v1\nentries:\n  db:\n  - description: |\n      web:\n\n      entries:\n  web:\n  - urls:\n    - a.tgz\n    version: \"1.10\"\n  web-old:\n  - version: 9.0.0\ngenerated: now\n",

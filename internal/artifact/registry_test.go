@@ -114,7 +114,7 @@ func TestImagesByTagRangeAndDigest(t *testing.T) {
 	refused(t, store, Ref{RepoURL: image("").RepoURL + ":latest"}, "belongs in targetRevision")
 }
 
-func TestPrivateRegistry(t *testing.T) {
+func TestAPrivateRegistryTakesItsProjectsLogin(t *testing.T) {
 	r := startRegistry(t)
 	r.push(t, "charts/web", "1.0.0", "private", chartLayerType)
 	logins, err := credentials.NewStore(credentials.Data{

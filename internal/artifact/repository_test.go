@@ -115,7 +115,7 @@ func refused(t *testing.T, store *Store, ref Ref, want string) {
 	assert.False(t, outage.Is(err), err)
 }
 
-func TestVersionsAndRanges(t *testing.T) {
+func TestARangeGivesTheHighestVersionThatMatches(t *testing.T) {
 	server, store := startSite(t, ""), newStore(t, t.TempDir())
 	server.publish("1.2.0", "1.10.0", "1.2.3", "2.0.0-rc.1", "v0.9.0", "0.8.0+build")
 	for wanted, got := range map[string]string{

@@ -109,7 +109,7 @@ func (f *fixture) requireReaches(want string, dest destination) *clusters.Cluste
 	return cluster
 }
 
-func TestTwoClusters(t *testing.T) {
+func TestTheRegistryReachesTheClustersThatSecretsName(t *testing.T) {
 	local, remote := startPlane(t, "local"), startPlane(t, "remote")
 	admin := remote.RESTConfig()
 	login := func(fields string) string {

@@ -21,7 +21,7 @@ import (
 	"github.com/hookd/hookd/internal/controlplane"
 )
 
-func TestControlPlane(t *testing.T) {
+func TestAControlPlaneServesAsARealClusterDoes(t *testing.T) {
 	cp, err := controlplane.Start(t.Context(), controlplane.Config{Dir: t.TempDir(), ControllerManager: true})
 	require.NoError(t, err)
 	t.Cleanup(cp.Stop)

@@ -124,7 +124,7 @@ func TestRedirectToPlainHTTPIsRefused(t *testing.T) {
 	assert.False(t, outage.Is(err))
 }
 
-func TestProxy(t *testing.T) {
+func TestARepositoryIsReachedThroughItsProxy(t *testing.T) {
 	git, _ := startGit(t)
 	host := startSite(t, git)
 	var tunnels atomic.Int32

@@ -25,7 +25,7 @@ func storeOf(t *testing.T, secrets ...Secret) *Store {
 	return store
 }
 
-func TestSecretChoice(t *testing.T) {
+func TestTheMostSpecificSecretIsChosen(t *testing.T) {
 	const login = "password=p"
 	store := storeOf(t,
 		secret("shop", "https://git.example.com/acme/shop.git", login),
@@ -120,7 +120,7 @@ func TestHelmRepositoryByName(t *testing.T) {
 	assert.ErrorContains(t, err, `no repository Secret has the name "other"`)
 }
 
-func TestRedact(t *testing.T) {
+func TestRedactHidesEachFormOfALogin(t *testing.T) {
 	c := Credential{
 		ID: "shop", Username: "user", Password: "p@ss word", BearerToken: "bearer-1",
 		SSHPrivateKey: "-----BEGIN-----\nkeyline\n-----END-----", Proxy: "http://me:proxy-1@proxy.test",

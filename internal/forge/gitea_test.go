@@ -14,7 +14,7 @@ import (
 	"github.com/hookd/hookd/internal/outage"
 )
 
-func TestRealGitea(t *testing.T) {
+func TestTheClientWorksAgainstARealGitea(t *testing.T) {
 	const repo = "acme/shop"
 	ctx := t.Context()
 	gitea, err := giteatest.Start(ctx, giteatest.Config{Dir: t.TempDir(), PageSize: 2})

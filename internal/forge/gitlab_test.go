@@ -60,7 +60,7 @@ func TestGitLabProjectsBranchesAndPaths(t *testing.T) {
 	}
 }
 
-func TestGitLabStatuses(t *testing.T) {
+func TestStatusesAreFittedToWhatGitLabAccepts(t *testing.T) {
 	client := fakeHost(t, forge.GitLab, func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, gitlabShop+"/statuses/"+sha, r.URL.EscapedPath())
 		switch body := posted(t, r); body["state"] {

@@ -51,7 +51,7 @@ var population = strings.Join([]string{
 	object("rbac.authorization.k8s.io/v1", "RoleBinding", "name: db", "roleRef: {kind: Role, name: db}\nsubjects: [{kind: User, name: limited}]"),
 }, "---\n")
 
-func TestFind(t *testing.T) {
+func TestObjectsOfNoAppAreFoundUnlessTheProjectIgnoresThem(t *testing.T) {
 	plane, err := controlplane.Start(t.Context(), controlplane.Config{Dir: t.TempDir()})
 	require.NoError(t, err)
 	t.Cleanup(plane.Stop)

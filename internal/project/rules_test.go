@@ -99,14 +99,14 @@ func TestNoPatternPanics(t *testing.T) {
 	})
 }
 
-func TestSourceNamespaces(t *testing.T) {
+func TestAppsMayLiveOnlyInAProjectsSourceNamespaces(t *testing.T) {
 	rules := rulesOf(t, `sourceNamespaces: ["{team,{squad,crew}}-[a-z]*", "/^dev-[0-9]+$/"]`)
 	for namespace, want := range map[string]bool{"hookd": true, "team-a": true, "dev-12": true, "dev-x": false, "other": false} {
 		assert.Equal(t, want, rules.PermitsAppIn(namespace) == nil, namespace)
 	}
 }
 
-func TestDestinations(t *testing.T) {
+func TestADestinationMustBeAllowedAndNotDenied(t *testing.T) {
 	const anywhere = `{server: "*", namespace: "*"}, `
 	for entries, want := range map[string]bool{
 		`{server: "https://prod.invalid/", namespace: "sh*"}`:          true,
@@ -126,7 +126,7 @@ func TestDestinations(t *testing.T) {
 	}
 }
 
-func TestProjectScopedClusters(t *testing.T) {
+func TestAScopedClusterIsPermittedToItsOwnProject(t *testing.T) {
 	own, foreign := prod, prod
 	own.ClusterProject, foreign.ClusterProject = "team", "other"
 	assert.NoError(t, rulesOf(t, "{}").PermitsDestination(own))
@@ -138,7 +138,7 @@ func TestProjectScopedClusters(t *testing.T) {
 	assert.Error(t, only.PermitsDestination(prod))
 }
 
-func TestObjects(t *testing.T) {
+func TestARefusedObjectNamesTheListThatRefusesIt(t *testing.T) {
 	const destinations = "destinations: [{name: prod, namespace: shop}]\n"
 	rules := rulesOf(t, destinations+`
 clusterResourceWhitelist: [{group: "", kind: Namespace, name: "team-*"}]
@@ -159,7 +159,7 @@ namespaceResourceBlacklist: [{group: "*.k8s.io", kind: "Role*"}]`)
 	assert.ErrorContains(t, rulesOf(t, destinations+"namespaceResourceWhitelist: []").PermitsObject(prod, pod), "namespaceResourceWhitelist")
 }
 
-func TestServiceAccounts(t *testing.T) {
+func TestTheFirstServiceAccountThatMatchesIsUsed(t *testing.T) {
 	user, err := rulesOf(t, "{}").ServiceAccount(app, prod)
 	require.NoError(t, err)
 	assert.Empty(t, user)

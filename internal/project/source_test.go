@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestSourcePatterns(t *testing.T) {
+func TestASourcePatternPermitsOnlyTheRepositoriesThatItNames(t *testing.T) {
 	for _, c := range []struct {
 		patterns           string
 		permitted, refused []string

@@ -12,7 +12,7 @@ import (
 	"github.com/hookd/hookd/internal/project"
 )
 
-func TestStore(t *testing.T) {
+func TestTheStoreFollowsProjectsThroughTheirLives(t *testing.T) {
 	plane, err := controlplane.Start(t.Context(), controlplane.Config{Dir: t.TempDir()})
 	require.NoError(t, err)
 	t.Cleanup(plane.Stop)

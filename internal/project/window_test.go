@@ -26,7 +26,7 @@ func ask(t require.TestingT, q project.WindowQuery, windows ...string) project.B
 	return rulesOf(t, "syncWindows: ["+strings.Join(windows, ", ")+"]").Window(q)
 }
 
-func TestWindows(t *testing.T) {
+func TestAWindowBlocksSyncsAndSaysUntilWhen(t *testing.T) {
 	const manual, overrun = "manualSync: true", "syncOverrun: true"
 	type query = project.WindowQuery
 	for name, c := range map[string]struct {
@@ -64,7 +64,7 @@ func TestWindows(t *testing.T) {
 	}
 }
 
-func TestWindowSelectors(t *testing.T) {
+func TestAWindowBlocksOnlyTheAppsThatItSelects(t *testing.T) {
 	for selectors, blocks := range map[string]bool{
 		``:                                       false,
 		`andOperator: true`:                      false,

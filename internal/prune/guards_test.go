@@ -11,7 +11,7 @@ import (
 	"github.com/hookd/hookd/internal/syncopt"
 )
 
-func TestEachGuard(t *testing.T) {
+func TestEachGuardJudgesByTheCauseOfThePrune(t *testing.T) {
 	kind := func(k schema.GroupKind) func(*Facts) { return func(f *Facts) { f.Group, f.Kind = k.Group, k.Kind } }
 	both := func(a, b func(*Facts)) func(*Facts) { return func(f *Facts) { a(f); b(f) } }
 	approved := func(f *Facts) { f.Approved = true }

@@ -42,7 +42,7 @@ func TestAnObjectOverridesConsentButCannotOptOutOfAFlag(t *testing.T) {
 	assert.Equal(t, Options{Prune: Yes, Delete: Confirm, Replace: true, Force: true}, app.With(Options{Prune: Yes, Force: true}))
 }
 
-func TestDirectives(t *testing.T) {
+func TestAnnotationsBecomeDirectivesOrProblems(t *testing.T) {
 	presync := []v1alpha1.HookType{v1alpha1.HookPreSync}
 	for _, c := range []struct {
 		name, value string

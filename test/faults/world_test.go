@@ -101,11 +101,11 @@ func (w *world) awaitVersion(version int) {
 // awaitBalance waits until each replica has its third, so that any victim has apps to lose.
 func (w *world) awaitBalance() {
 	w.T.Helper()
-	leases, control := harness.Namespaced("coordination.k8s.io", "v1", "leases"), w.In(w.Control)
+	control := w.In(w.Control)
 	w.Eventually(func() error {
-		holders := control.Value(leases, "hookd-partitions", `.metadata.annotations.hookd\.io/holders`)
+		holders := control.Value(harness.Leases, "hookd-partitions", `.metadata.annotations.hookd\.io/holders`)
 		var served int
-		for _, lease := range control.List(leases, "") {
+		for _, lease := range control.List(harness.Leases, "") {
 			if strings.Count(holders, string(lease.GetUID())) >= queue.Partitions/len(w.replicas) {
 				served++
 			}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/stretchr/testify/require"
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
@@ -27,7 +26,7 @@ const (
 // AppManifest returns an Application that deploys the folder of its own name in Repo, with YAML merge patches applied.
 func (e *Env) AppManifest(name string, patches ...string) string {
 	e.T.Helper()
-	manifest, err := yaml.YAMLToJSON(fmt.Appendf(nil, `
+	return Patched(e.T, fmt.Sprintf(`
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata: {name: %[1]s, namespace: %[2]s}
@@ -35,17 +34,7 @@ spec:
   project: default
   source: {repoURL: %[3]q, targetRevision: main, path: %[1]s}
   destination: {server: "https://kubernetes.default.svc", namespace: %[4]s}
-`, name, e.Control, e.Repo.URL(), e.Namespace))
-	require.NoError(e.T, err)
-	for _, patch := range patches {
-		body, err := yaml.YAMLToJSON([]byte(patch))
-		require.NoError(e.T, err, patch)
-		manifest, err = jsonpatch.MergePatch(manifest, body)
-		require.NoError(e.T, err)
-	}
-	manifest, err = yaml.JSONToYAML(manifest)
-	require.NoError(e.T, err)
-	return string(manifest)
+`, name, e.Control, e.Repo.URL(), e.Namespace), patches...)
 }
 
 // CreateApp creates the Application that AppManifest describes.
@@ -54,11 +43,44 @@ func (e *Env) CreateApp(name string, patches ...string) {
 	e.In(e.Control).Create(Applications, e.AppManifest(name, patches...))
 }
 
-// Deploy commits files, creates an automated app and waits until it has synced them. It returns the commit.
-func (e *Env) Deploy(name string, files Files, patches ...string) string {
+// SetManifest returns a set with an automated app for each folder under the one of its own name.
+func (e *Env) SetManifest(name string, patches ...string) string {
+	e.T.Helper()
+	return Patched(e.T, fmt.Sprintf(`
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: %[1]s, namespace: %[2]s}
+spec:
+  goTemplate: true
+  generators: [{git: {repoURL: %[3]q, revision: main, directories: [{path: %[1]s/*}]}}]
+  template:
+    metadata: {name: '{{.path.basename}}'}
+    spec:
+      project: default
+      source: {repoURL: %[3]q, targetRevision: main, path: '{{.path.path}}'}
+      destination: {name: in-cluster, namespace: %[4]s}
+      syncPolicy: {automated: {prune: true}}
+`, name, e.Control, e.Repo.URL(), e.Namespace), patches...)
+}
+
+// CreateSet creates the ApplicationSet that SetManifest describes.
+func (e *Env) CreateSet(name string, patches ...string) {
+	e.T.Helper()
+	e.In(e.Control).Create(ApplicationSets, e.SetManifest(name, patches...))
+}
+
+// Launch commits files and creates an automated app, without waiting. It returns the commit.
+func (e *Env) Launch(name string, files Files, patches ...string) string {
 	e.T.Helper()
 	commit := e.Commit(e.Repo, files).After
 	e.CreateApp(name, append([]string{Automated}, patches...)...)
+	return commit
+}
+
+// Deploy is Launch, and waits until the app has synced the commit.
+func (e *Env) Deploy(name string, files Files, patches ...string) string {
+	e.T.Helper()
+	commit := e.Launch(name, files, patches...)
 	e.WaitSynced(name, commit)
 	return commit
 }
@@ -105,6 +127,21 @@ func (e *Env) WaitStatus(name string, want v1alpha1.SyncStatusCode, commit strin
 	})
 }
 
+// WaitHealth waits until an app has a health.
+func (e *Env) WaitHealth(name string, want v1alpha1.HealthStatusCode) {
+	e.T.Helper()
+	e.WaitApp(name, string(want), func(app *v1alpha1.Application) bool { return app.Status.Health.Status == want })
+}
+
+// WaitEvent waits for an event in the control namespace that contains some text.
+func (e *Env) WaitEvent(text string) {
+	e.T.Helper()
+	e.Eventually(func() error {
+		events := fmt.Sprint(e.In(e.Control).List(Events, ""))
+		return Expect(strings.Contains(events, text), "no event says %q", text)
+	})
+}
+
 // WaitPhase waits until an app's operation is in a phase, with a message that contains some text, and returns it.
 func (e *Env) WaitPhase(name string, phase v1alpha1.OperationPhase, message string) *v1alpha1.OperationState {
 	e.T.Helper()
@@ -136,8 +173,19 @@ func (e *Env) Sync(name, sync string) *v1alpha1.OperationState {
 // Refresh has hookd fetch and look at an app, and waits until it has. It shows that something will not happen.
 func (e *Env) Refresh(name string) *v1alpha1.Application {
 	e.T.Helper()
+	return e.refresh(name, "normal")
+}
+
+// HardRefresh is Refresh with nothing taken from a cache.
+func (e *Env) HardRefresh(name string) *v1alpha1.Application {
+	e.T.Helper()
+	return e.refresh(name, "hard")
+}
+
+func (e *Env) refresh(name, kind string) *v1alpha1.Application {
+	e.T.Helper()
 	const annotation = "argocd.argoproj.io/refresh"
-	e.PatchApp(name, "metadata: {annotations: {"+annotation+": normal}}")
+	e.PatchApp(name, "metadata: {annotations: {"+annotation+": "+kind+"}}")
 	return e.WaitApp(name, "refreshed", func(app *v1alpha1.Application) bool { return app.Annotations[annotation] == "" })
 }
 

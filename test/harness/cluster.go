@@ -36,7 +36,7 @@ func ClusterScoped(group, version, name string) Resource {
 	return Resource{Namespaced(group, version, name).GroupVersionResource, true}
 }
 
-// The kinds that most tests use.
+// The kinds that several tests use.
 var (
 	Namespaces      = ClusterScoped("", "v1", "namespaces")
 	ConfigMaps      = Namespaced("", "v1", "configmaps")
@@ -46,6 +46,12 @@ var (
 	Events          = Namespaced("", "v1", "events")
 	Claims          = Namespaced("", "v1", "persistentvolumeclaims")
 	Deployments     = Namespaced("apps", "v1", "deployments")
+	StatefulSets    = Namespaced("apps", "v1", "statefulsets")
+	ServiceAccounts = Namespaced("", "v1", "serviceaccounts")
+	Roles           = Namespaced("rbac.authorization.k8s.io", "v1", "roles")
+	RoleBindings    = Namespaced("rbac.authorization.k8s.io", "v1", "rolebindings")
+	Leases          = Namespaced("coordination.k8s.io", "v1", "leases")
+	CRDs            = ClusterScoped("apiextensions.k8s.io", "v1", "customresourcedefinitions")
 	Jobs            = Namespaced("batch", "v1", "jobs")
 	Applications    = Namespaced(v1alpha1.Group, v1alpha1.Version, "applications")
 	ApplicationSets = Namespaced(v1alpha1.Group, v1alpha1.Version, "applicationsets")
@@ -166,6 +172,18 @@ func (c *Cluster) WaitValue(r Resource, name, path, want string) {
 		got := c.Value(r, name, path)
 		return Expect(got == want, "%s of %s %s is %q, not %q", path, r.Resource, name, got, want)
 	})
+}
+
+// Version returns the value of a Versioned ConfigMap, or "" if there is none.
+func (c *Cluster) Version(name string) string {
+	c.T.Helper()
+	return c.Value(ConfigMaps, name, ".data.v")
+}
+
+// WaitVersion waits until Version gives want.
+func (c *Cluster) WaitVersion(name, want string) {
+	c.T.Helper()
+	c.WaitValue(ConfigMaps, name, ".data.v", want)
 }
 
 // WaitExists waits for an object and returns it.

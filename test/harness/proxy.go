@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -129,4 +130,31 @@ func Writes(requests []Request, path string) []Request {
 	return slices.DeleteFunc(slices.Clone(requests), func(r Request) bool {
 		return r.Method == http.MethodGet || r.DryRun || !strings.Contains(r.Path, path)
 	})
+}
+
+// IsWrite reports whether a request really changes something other than a Lease.
+func IsWrite(r *http.Request) bool {
+	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && !strings.Contains(r.URL.Path, "/leases")
+}
+
+// HoldWrites keeps hookd's writes to the paths that end in suffix waiting until release, if every filter accepts them.
+// awaitFirst returns once one is waiting.
+func (e *Env) HoldWrites(suffix string, filters ...func(*http.Request) bool) (awaitFirst, release func()) {
+	var begun atomic.Bool
+	released := make(chan struct{})
+	release = sync.OnceFunc(func() { close(released) })
+	e.T.Cleanup(release)
+	e.Hookd.API.Intercept(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		rejects := func(filter func(*http.Request) bool) bool { return !filter(r) }
+		if IsWrite(r) && strings.HasSuffix(r.URL.Path, suffix) && !slices.ContainsFunc(filters, rejects) {
+			begun.Store(true)
+			<-released
+		}
+		pass.ServeHTTP(w, r)
+	})
+	awaitFirst = func() {
+		e.T.Helper()
+		e.Eventually(func() error { return Expect(begun.Load(), "no write to %s has begun", suffix) })
+	}
+	return awaitFirst, release
 }

@@ -16,7 +16,7 @@ func TestFlatSyntaxLeavesUnknownKeys(t *testing.T) {
 	assert.Equal(t, "{{path[0]}}-x-{{ b }}-{{", text)
 }
 
-func TestGoTemplates(t *testing.T) {
+func TestGoTemplatesHaveSprigAndArgoCDsFunctions(t *testing.T) {
 	params := expand.Params{"name": "Feat/Some_Long Name", "m": map[string]any{"k": "v"}, "list": []any{"a", "b"}}
 	for text, want := range map[string]string{
 		`{{.name | normalize}}`:                                      "feat-some-long-name",

@@ -124,7 +124,7 @@ template: {metadata: {name: "{{.k}}"}, spec: {revisionHistoryLimit: "{{add 1 2}}
 	assert.ErrorContains(t, result.App("e").Problem, "more than once")
 }
 
-func TestTemplatePatch(t *testing.T) {
+func TestATemplatePatchMergesButKeepsTheProject(t *testing.T) {
 	result, err := repository.run(t.Context(), `
 goTemplate: true
 generators: [{list: {elements: [{k: empty, p: ""}, {k: bare, p: "spec:"}, {k: blank, p: "spec: {syncPolicy: {automated: {enabled: }}}"},

@@ -13,9 +13,9 @@ import (
 func TestAnAppIsSyncedRolledBackAndDeleted(t *testing.T) {
 	s := newShell(harness.New(t))
 	ignored := func(name string) string {
-		return harness.Annotated(harness.ConfigMap(name, "v", "1"), "sync-options", "Prune=false", "compare-options", "IgnoreExtraneous")
+		return harness.Annotated(harness.Versioned(name, "1"), "sync-options", "Prune=false", "compare-options", "IgnoreExtraneous")
 	}
-	first := s.Push(harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "1"), "web/b.yaml": harness.ConfigMap("b", "v", "1"), "web/k.yaml": ignored("k")})
+	first := s.Push(harness.Files{"web/a.yaml": harness.Versioned("a", "1"), "web/b.yaml": harness.Versioned("b", "1"), "web/k.yaml": ignored("k")})
 	s.run("app create web --path web --revision main -l tier=web --repo "+s.Repo.URL()+" --dest-namespace "+s.Namespace, 0, "created")
 	s.run("app history web", 0, "no deployments")
 	s.run("app rollback web", 20, "no earlier deployment", "app history web")
@@ -24,12 +24,12 @@ func TestAnAppIsSyncedRolledBackAndDeleted(t *testing.T) {
 	s.run("app sync web", 0, "Succeeded")
 
 	t.Log("What is marked IgnoreExtraneous never fails a sync")
-	second := s.Push(harness.Files{"web/k.yaml": harness.Gone, "web/a.yaml": harness.ConfigMap("a", "v", "2")})
+	second := s.Push(harness.Files{"web/k.yaml": harness.Gone, "web/a.yaml": harness.Versioned("a", "2")})
 	s.run("app sync web --prune", 0, "the app is Synced")
 	assert.Empty(t, s.run("app diff web", 0, "1 kept"))
-	s.WaitStatus("web", v1alpha1.SyncStatusOutOfSync, s.Push(harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "3")}))
+	s.WaitStatus("web", v1alpha1.SyncStatusOutOfSync, s.Push(harness.Files{"web/a.yaml": harness.Versioned("a", "3")}))
 	s.run("app sync web --revision "+second, 0, "the app is OutOfSync")
-	assert.Equal(t, "2", s.Value(harness.ConfigMaps, "a", ".data.v"))
+	assert.Equal(t, "2", s.Version("a"))
 	s.Push(harness.Files{"web/b.yaml": harness.Gone})
 	s.run("app sync web", 1, "1 object requires pruning", "--prune")
 	s.run("app sync web --resource :ConfigMap:a", 0)
@@ -53,11 +53,11 @@ func TestAnAppIsSyncedRolledBackAndDeleted(t *testing.T) {
 	s.run("app rollback web 99 --pause", 20, "no deployment with ID 99")
 	s.run("app rollback web 0 --pause", 0, "Succeeded", "app resume web")
 	s.run("app get web --refresh --show-operation", 0, "rolled back to deployment 0", "app resume web")
-	assert.Equal(t, "1", s.Value(harness.ConfigMaps, "a", ".data.v"))
+	assert.Equal(t, "1", s.Version("a"))
 	s.run("app list --problems", 0, "paused by")
 	s.run("app resume web", 0, "resumed")
 	s.run("app wait web", 0, "Synced", "Healthy")
-	assert.Equal(t, "3", s.Value(harness.ConfigMaps, "a", ".data.v"))
+	assert.Equal(t, "3", s.Version("a"))
 	s.run("app resume web", 20, "not paused")
 	s.run("app pause web --reason hotfix --for 2h", 0, "until", "hotfix")
 
@@ -70,8 +70,8 @@ func TestAnAppIsSyncedRolledBackAndDeleted(t *testing.T) {
 func TestAnIncidentIsHandledOnATerminal(t *testing.T) {
 	s := newShell(harness.New(t))
 	s.Deploy("web", harness.Files{
-		"web/a.yaml":    harness.ConfigMap("a", "v", "1"),
-		"web/dear.yaml": harness.Annotated(harness.ConfigMap("dear", "v", "1"), "sync-options", "Prune=confirm"),
+		"web/a.yaml":    harness.Versioned("a", "1"),
+		"web/dear.yaml": harness.Annotated(harness.Versioned("dear", "1"), "sync-options", "Prune=confirm"),
 	})
 	assert.Contains(t, s.onTerminal("app list").ends(0), "\x1b[32mSynced\x1b[0m")
 	assert.NotContains(t, s.onTerminal("app list", "NO_COLOR=1").ends(0), "\x1b")

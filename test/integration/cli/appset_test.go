@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -14,26 +13,13 @@ import (
 
 func TestASetIsTriedOutInspectedAndItsAppsPaused(t *testing.T) {
 	s := newShell(harness.New(t))
-	s.Commit(s.Repo, harness.Files{"apps/one/a.yaml": harness.ConfigMap("one", "v", "1"), "apps/two/a.yaml": harness.ConfigMap("two", "v", "1")})
-	set := fmt.Sprintf(`
-apiVersion: argoproj.io/v1alpha1
-kind: ApplicationSet
-metadata: {name: fleet}
-spec:
-  goTemplate: true
-  generators: [{git: {repoURL: %[1]q, revision: main, directories: [{path: apps/*}]}}]
-  template:
-    metadata: {name: '{{.path.basename}}', labels: {set: fleet}}
-    spec:
-      project: default
-      source: {repoURL: %[1]q, targetRevision: main, path: '{{.path.path}}'}
-      destination: {name: in-cluster, namespace: %[2]s}
-`, s.Repo.URL(), s.Namespace)
+	s.Commit(s.Repo, harness.Files{"fleet/one/a.yaml": harness.Versioned("one", "1"), "fleet/two/a.yaml": harness.Versioned("two", "1")})
+	set := s.SetManifest("fleet", "spec: {template: {metadata: {labels: {set: fleet}}, spec: {syncPolicy: null}}}")
 	s.run("appset list", 0, "No ApplicationSets")
 	s.run("appset get fleet", 20, "no ApplicationSet fleet")
-	s.pipe(set, "appset generate -", 0, "apps/one", "apps/two")
+	s.pipe(set, "appset generate -", 0, "fleet/one", "fleet/two")
 	s.pipe(strings.Replace(set, "{{.path.path}}", "{{.path", 1), "appset generate -", 1, "ApplicationSet fleet")
-	s.pipe(set+"  strategy: {type: RollingSync}\n", "appset generate -", 1, "rollingSync.steps")
+	s.pipe(harness.Patched(t, set, "spec: {strategy: {type: RollingSync}}"), "appset generate -", 1, "rollingSync.steps")
 	s.run("appset generate absent.yaml", 1, "absent.yaml")
 	assert.Empty(t, harness.Writes(s.api.Take(), "/"))
 

@@ -24,8 +24,8 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {name: argocd-cm, labels: {app.kubernetes.io/part-of: argocd}}
 data: {resource.customizations.ignoreDifferences.ConfigMap: "jsonPointers: [/data/ignored]"}`)
-	first := e.Deploy("web", harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "1", "ignored", "1"), "web/s.yaml": secret("s", "first-password")})
-	e.Deploy("random", chart("random", secret("random", "{{ randAlpha 16 }}")))
+	first := e.Deploy("web", harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "1", "ignored", "1"), "web/s.yaml": harness.SecretManifest("s", "first-password")})
+	e.Deploy("random", chart("random", harness.SecretManifest("random", "{{ randAlpha 16 }}")))
 	e.Patch(harness.ConfigMaps, "a", "data: {ignored: edited}")
 	e.Refresh("web")
 	e.WaitSynced("web", "")
@@ -37,7 +37,7 @@ data: {resource.customizations.ignoreDifferences.ConfigMap: "jsonPointers: [/dat
 	viewer.run("app diff random", 0, "random or time functions", "1 not compared")
 
 	e.Patch(harness.ConfigMaps, "a", "data: {v: edited}")
-	e.Commit(e.Repo, harness.Files{"web/s.yaml": secret("s", "second-password")})
+	e.Commit(e.Repo, harness.Files{"web/s.yaml": harness.SecretManifest("s", "second-password")})
 	shown := s.run("app diff web", 1, "data.v was set by by-hand", "password: (hidden, new value)") +
 		s.run("app diff web -o yaml --diff-exit-code 7", 7) +
 		s.run("app manifests web", 0, "password: (hidden)") +
@@ -89,9 +89,9 @@ subjects: [{kind: ServiceAccount, name: viewer, namespace: %s}]`, e.Namespace), 
 
 func TestLocalFilesAndSeveralSourcesAreComparedAndSynced(t *testing.T) {
 	s := newShell(harness.New(t))
-	first := s.Deploy("web", harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "1")})
+	first := s.Deploy("web", harness.Files{"web/a.yaml": harness.Versioned("a", "1")})
 	folder := t.TempDir()
-	for name, content := range map[string]string{"a.yaml": harness.ConfigMap("a", "v", "local"), "s.yaml": secret("s", "local-password")} {
+	for name, content := range map[string]string{"a.yaml": harness.Versioned("a", "local"), "s.yaml": harness.SecretManifest("s", "local-password")} {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
 	}
 	s.run("app diff web --local "+folder, 1, "v: local", "differs from the local files", "1 to create, 1 to update")
@@ -99,14 +99,14 @@ func TestLocalFilesAndSeveralSourcesAreComparedAndSynced(t *testing.T) {
 	s.run("app sync web --local "+folder, 20, "app pause web")
 	s.run("app pause web", 0, "paused")
 	assert.NotContains(t, s.run("app sync web -o json --local "+folder, 0), "local-password")
-	assert.Equal(t, "local", s.Value(harness.ConfigMaps, "a", ".data.v"))
+	assert.Equal(t, "local", s.Version("a"))
 	s.run("app history web", 0, first[:7], "(local)")
 	s.run("app rollback web 1", 20, "local files")
 
 	values := s.NewRepo("acme/values")
 	old := s.Commit(values, harness.Files{"values.yaml": "v: old"}).After
 	s.Commit(values, harness.Files{"values.yaml": "v: new"})
-	s.Commit(s.Repo, chart("chart", harness.ConfigMap("multi", "v", "{{ .Values.v }}")))
+	s.Commit(s.Repo, chart("chart", harness.Versioned("multi", "{{ .Values.v }}")))
 	s.CreateApp("multi", fmt.Sprintf(`spec: {source: null, sources: [
 		{repoURL: %q, targetRevision: main, path: chart, helm: {valueFiles: [$values/values.yaml]}},
 		{repoURL: %q, targetRevision: main, ref: values, name: values}]}`, s.Repo.URL(), values.URL()))
@@ -115,20 +115,20 @@ func TestLocalFilesAndSeveralSourcesAreComparedAndSynced(t *testing.T) {
 	s.run("app diff multi --revision main", 2, "--source-positions")
 	s.run("app diff multi --local "+folder, 20, "one source")
 	s.run("app sync multi --source-positions 2 --revisions "+old, 0, old[:7])
-	assert.Equal(t, "old", s.Value(harness.ConfigMaps, "multi", ".data.v"))
+	assert.Equal(t, "old", s.Version("multi"))
 	s.run("app set multi -p v=set", 1, "say which")
 	s.run("app set multi -p v=set --source-position 1", 0, "updated")
 	s.run("app sync multi", 0, "the app is Synced")
-	assert.Equal(t, "set", s.Value(harness.ConfigMaps, "multi", ".data.v"))
+	assert.Equal(t, "set", s.Version("multi"))
 	s.run("app rollback multi", 0, old[:7])
-	assert.Equal(t, "old", s.Value(harness.ConfigMaps, "multi", ".data.v"))
+	assert.Equal(t, "old", s.Version("multi"))
 }
 
 func TestDiffKnowsTheRepositoriesThatASecretAddsToAProject(t *testing.T) {
 	s := newOfflineShell(t)
 	control := s.In(s.Control)
 	control.Create(harness.AppProjects, `{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: team}, spec: {destinations: [{server: "*", namespace: "*"}]}}`)
-	s.Commit(s.Repo, harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "1")})
+	s.Commit(s.Repo, harness.Files{"web/a.yaml": harness.Versioned("a", "1")})
 	s.CreateApp("web", "spec: {project: team}")
 	s.run("app diff web", 20, "sourceRepos")
 	s.Repo.RequireAuth("team", "team-password")

@@ -155,10 +155,6 @@ func (c *screen) ends(code int) string {
 	return c.text()
 }
 
-func secret(name, password string) string {
-	return "apiVersion: v1\nkind: Secret\nmetadata:\n  name: " + name + "\nstringData: {password: " + password + "}\n"
-}
-
 func chart(folder, template string) harness.Files {
 	return harness.Files{
 		folder + "/Chart.yaml": "{apiVersion: v2, name: chart, version: 1.0.0}", folder + "/values.yaml": "v: default",

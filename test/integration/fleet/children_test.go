@@ -28,7 +28,7 @@ func TestWavesOrderChildrenAndAParentTakesThemAlong(t *testing.T) {
 			"root/web.yaml": e.AppManifest("web", harness.Automated, harness.Cascading, wave("1"), "spec: {source: {path: web/"+v+"}}"),
 
 			"db/" + v + "/db.yaml":  harness.Deployment("db", "db:"+v),
-			"web/" + v + "/cm.yaml": version("web", v),
+			"web/" + v + "/cm.yaml": harness.Versioned("web", v),
 		}
 	}
 	e.Commit(e.Repo, children("1"))
@@ -37,7 +37,7 @@ func TestWavesOrderChildrenAndAParentTakesThemAlong(t *testing.T) {
 	e.Refresh("root")
 	require.Nil(t, control.Get(harness.Applications, "web"))
 	e.ReadyDeployment("db")
-	waitVersion(e.Cluster, "web", "1")
+	e.WaitVersion("web", "1")
 	e.WaitSynced("root", "")
 
 	// The first child still shows Synced and Healthy for its old spec when the parent has just changed it.
@@ -46,7 +46,7 @@ func TestWavesOrderChildrenAndAParentTakesThemAlong(t *testing.T) {
 	e.Refresh("root")
 	require.Equal(t, "web/1", e.App("web").Spec.Source.Path)
 	e.ReadyDeployment("db")
-	waitVersion(e.Cluster, "web", "2")
+	e.WaitVersion("web", "2")
 	e.WaitSynced("root", commit)
 	control.WaitValue(harness.Applications, "root", health, "Healthy")
 
@@ -60,8 +60,8 @@ func TestWavesOrderChildrenAndAParentTakesThemAlong(t *testing.T) {
 func TestAnObjectMovesToANewChildInOneCommit(t *testing.T) {
 	e := harness.New(t)
 	e.Deploy("root", harness.Files{
-		"root/own.yaml": version("own", "1"), "root/old.yaml": e.AppManifest("old", harness.Pruning),
-		"old/stays.yaml": version("stays", "1"), "old/moves.yaml": version("moves", "1"), "old/far.yaml": version("far", "1"),
+		"root/own.yaml": harness.Versioned("own", "1"), "root/old.yaml": e.AppManifest("old", harness.Pruning),
+		"old/stays.yaml": harness.Versioned("stays", "1"), "old/moves.yaml": harness.Versioned("moves", "1"), "old/far.yaml": harness.Versioned("far", "1"),
 	}, harness.Pruning)
 	e.WaitSynced("old", "")
 	original := map[string]string{}
@@ -70,10 +70,10 @@ func TestAnObjectMovesToANewChildInOneCommit(t *testing.T) {
 	}
 
 	e.Push(harness.Files{
-		"root/new.yaml": e.AppManifest("new", harness.Pruning), "root/set.yaml": setManifest(e, "apps"),
-		"root/own.yaml": harness.Gone, "new/own.yaml": version("own", "1"),
-		"old/moves.yaml": harness.Gone, "new/moves.yaml": version("moves", "1"),
-		"old/far.yaml": harness.Gone, "apps/generated/far.yaml": version("far", "1"),
+		"root/new.yaml": e.AppManifest("new", harness.Pruning), "root/set.yaml": e.SetManifest("apps"),
+		"root/own.yaml": harness.Gone, "new/own.yaml": harness.Versioned("own", "1"),
+		"old/moves.yaml": harness.Gone, "new/moves.yaml": harness.Versioned("moves", "1"),
+		"old/far.yaml": harness.Gone, "apps/generated/far.yaml": harness.Versioned("far", "1"),
 	})
 	for name, owner := range map[string]string{"own": "new", "moves": "new", "far": "generated"} {
 		e.WaitValue(harness.ConfigMaps, name, trackingID, owner+":/ConfigMap:"+e.Namespace+"/"+name)
@@ -102,14 +102,14 @@ func TestAutomatedSyncThatGitDeclaresOffStaysOff(t *testing.T) {
 		return withPolicy(e.AppManifest(name, "spec: {syncPolicy: POLICY}"), policy)
 	}
 	set := func(name, policy string) string {
-		return withPolicy(setManifest(e, name, "spec: {template: {spec: {syncPolicy: POLICY}}}"), policy)
+		return withPolicy(e.SetManifest(name, "spec: {template: {spec: {syncPolicy: POLICY}}}"), policy)
 	}
 	const disabled, absent, on = "{automated: {enabled: false}}", "{automated: null}", "spec: {syncPolicy: {automated: {enabled: true}}}"
 	e.Deploy("root", harness.Files{
-		"root/a.yaml": child("disabled", disabled), "disabled/cm.yaml": version("disabled", "1"),
-		"root/b.yaml": child("absent", absent), "absent/cm.yaml": version("absent", "1"),
-		"root/c.yaml": set("disabling", disabled), "disabling/c/cm.yaml": version("c", "1"),
-		"root/d.yaml": set("omitting", absent), "omitting/d/cm.yaml": version("d", "1"),
+		"root/a.yaml": child("disabled", disabled), "disabled/cm.yaml": harness.Versioned("disabled", "1"),
+		"root/b.yaml": child("absent", absent), "absent/cm.yaml": harness.Versioned("absent", "1"),
+		"root/c.yaml": set("disabling", disabled), "disabling/c/cm.yaml": harness.Versioned("c", "1"),
+		"root/d.yaml": set("omitting", absent), "omitting/d/cm.yaml": harness.Versioned("d", "1"),
 	}, harness.Healing)
 
 	for _, c := range []struct {
@@ -123,9 +123,9 @@ func TestAutomatedSyncThatGitDeclaresOffStaysOff(t *testing.T) {
 		{harness.ApplicationSets, "omitting", "d", "spec: {template: {" + on + "}}", ".spec.template.spec.syncPolicy.automated", ""},
 	} {
 		e.WaitStatus(c.app, v1alpha1.SyncStatusOutOfSync, "")
-		reverting, revert := holdWrites(e, "/"+c.resource.Resource+"/"+c.name, rewritesSpec)
+		awaitRevert, revert := e.HoldWrites("/"+c.resource.Resource+"/"+c.name, rewritesSpec)
 		control.Patch(c.resource, c.name, c.edit)
-		waitClosed(e, "the revert of "+c.name, reverting)
+		awaitRevert()
 		if c.resource == harness.ApplicationSets {
 			waitSetCondition(e, c.name, "ResourcesUpToDate", "reason", "AutoSyncDeclaredOff")
 		}
@@ -140,35 +140,35 @@ func TestAutomatedSyncThatGitDeclaresOffStaysOff(t *testing.T) {
 	e.WaitSynced("root", "")
 	e.PatchApp("root", "spec: {syncPolicy: {automated: {selfHeal: false}}}")
 	e.PatchApp("absent", on)
-	waitVersion(e.Cluster, "absent", "1")
+	e.WaitVersion("absent", "1")
 	e.WaitStatus("root", v1alpha1.SyncStatusOutOfSync, "")
 }
 
 func TestDependenciesHoldASync(t *testing.T) {
 	e := harness.New(t)
 	dependsOn := func(names string) string { return "metadata: {annotations: {hookd.io/depends-on: '" + names + "'}}" }
-	e.Commit(e.Repo, harness.Files{"db/db.yaml": harness.Deployment("db", "db:1"), "web/cm.yaml": version("web", "1")})
+	e.Commit(e.Repo, harness.Files{"db/db.yaml": harness.Deployment("db", "db:1"), "web/cm.yaml": harness.Versioned("web", "1")})
 	e.CreateApp("web", harness.Automated, dependsOn("db"))
 	e.WaitCondition("web", status.ConditionSyncHeld, "db, which does not exist")
 	e.CreateApp("db", harness.Automated)
 	e.WaitCondition("web", status.ConditionSyncHeld, "waiting for application db")
 	e.ReadyDeployment("db")
-	waitVersion(e.Cluster, "web", "1")
+	e.WaitVersion("web", "1")
 
-	commit := e.Push(harness.Files{"db/db.yaml": harness.Deployment("db", "db:2"), "web/cm.yaml": version("web", "2")})
+	commit := e.Push(harness.Files{"db/db.yaml": harness.Deployment("db", "db:2"), "web/cm.yaml": harness.Versioned("web", "2")})
 	e.WaitSynced("db", commit)
 	e.WaitCondition("web", status.ConditionSyncHeld, "waiting for application db")
-	require.Equal(t, "1", e.Value(harness.ConfigMaps, "web", ".data.v"))
+	require.Equal(t, "1", e.Version("web"))
 	e.ReadyDeployment("db")
 	e.WaitSynced("web", commit)
 
-	e.WaitSynced("web", e.Push(harness.Files{"web/cm.yaml": version("web", "3")}))
+	e.WaitSynced("web", e.Push(harness.Files{"web/cm.yaml": harness.Versioned("web", "3")}))
 	assert.Equal(t, commit, e.App("db").Status.Sync.Revision, "an untouched dependency need not reach the commit")
 
 	e.PatchApp("db", dependsOn("web"))
 	e.Refresh("db")
-	e.Push(harness.Files{"web/cm.yaml": version("web", "4")})
+	e.Push(harness.Files{"web/cm.yaml": harness.Versioned("web", "4")})
 	e.WaitCondition("web", status.ConditionSyncHeld, "web → db → web")
 	e.PatchApp("db", "metadata: {annotations: {hookd.io/depends-on: null}}")
-	waitVersion(e.Cluster, "web", "4")
+	e.WaitVersion("web", "4")
 }

@@ -27,24 +27,24 @@ func bearer(token string) string { return fmt.Sprintf(`"bearerToken": %q`, token
 
 func register(e *harness.Env, name string, through *harness.Proxy, login string, patches ...string) {
 	e.T.Helper()
-	e.In(e.Control).Create(harness.Secrets, patched(e.T, fmt.Sprintf(`{apiVersion: v1, kind: Secret,
+	e.In(e.Control).Create(harness.Secrets, harness.Patched(e.T, fmt.Sprintf(`{apiVersion: v1, kind: Secret,
   metadata: {name: %[1]s, labels: {argocd.argoproj.io/secret-type: cluster, fleet: %[1]s}},
   stringData: {name: %[1]s, server: %[2]q, config: %[3]q}}`, name, through.URL(), access(through, login)), patches...))
 }
 
-func TestASecondCluster(t *testing.T) {
+func TestAppsDeployToASecondClusterAndOutliveItsOutage(t *testing.T) {
 	// One worker shows that no wait for a cluster holds it.
 	e := harness.New(t, "--workers", "1")
 	plane := harness.StartControlPlane(t, false)
 	remote, proxy := harness.Connect(t, plane, e.Namespace), harness.NewProxy(t, plane)
 	remote.CreateNamespace(e.Namespace)
 	release := func(v string) harness.Files {
-		return harness.Files{"near/cm.yaml": version("near", v), "by-server/cm.yaml": version("by-server", v), "by-name/cm.yaml": version("by-name", v)}
+		return harness.Files{"near/cm.yaml": harness.Versioned("near", v), "by-server/cm.yaml": harness.Versioned("by-server", v), "by-name/cm.yaml": harness.Versioned("by-name", v)}
 	}
 	e.Deploy("near", release("1"))
 	e.CreateApp("by-server", harness.Automated, fmt.Sprintf("spec: {destination: {server: %q}}", proxy.URL()))
 	e.WaitCondition("by-server", v1alpha1.ConditionInvalidSpecError, "no such cluster")
-	createSet(e, "fleet", `spec:
+	e.CreateSet("fleet", `spec:
   generators: [{clusters: {selector: {matchLabels: {fleet: prod}}}}]
   template: {metadata: {name: by-name}, spec: {source: {path: by-name}, destination: {name: '{{.name}}'}}}`)
 
@@ -53,7 +53,7 @@ func TestASecondCluster(t *testing.T) {
 	e.In(e.Control).Patch(harness.Secrets, "prod", fmt.Sprintf("stringData: {config: %q}", access(proxy, bearer(plane.RESTConfig().BearerToken))))
 	for _, app := range []string{"by-server", "by-name"} {
 		e.WaitSynced(app, "")
-		assert.Equal(t, "1", remote.Value(harness.ConfigMaps, app, ".data.v"))
+		assert.Equal(t, "1", remote.Version(app))
 		assert.Nil(t, e.Get(harness.ConfigMaps, app))
 	}
 
@@ -72,8 +72,8 @@ func TestASecondCluster(t *testing.T) {
 	close(refusing)
 	e.In(e.Control).WaitValue(harness.Applications, "by-name", ".status.sync.status", "Unknown")
 	proxy.Intercept(nil)
-	waitVersion(remote, "by-server", "3")
-	waitVersion(remote, "by-name", "3")
+	remote.WaitVersion("by-server", "3")
+	remote.WaitVersion("by-name", "3")
 
 	// An account with rights in one namespace only.
 	remote.CreateNamespace("narrow")
@@ -81,10 +81,10 @@ func TestASecondCluster(t *testing.T) {
 	narrow.Kubectl("", "create", "serviceaccount", "hookd")
 	narrow.Kubectl("", "create", "rolebinding", "hookd", "--clusterrole=cluster-admin", "--serviceaccount=narrow:hookd")
 	register(e, "narrow", harness.NewProxy(t, plane), bearer(strings.TrimSpace(narrow.Kubectl("", "create", "token", "hookd"))), "stringData: {namespaces: narrow}")
-	e.Deploy("inside", harness.Files{"inside/cm.yaml": version("inside", "1"), "outside/cm.yaml": version("outside", "1")},
+	e.Deploy("inside", harness.Files{"inside/cm.yaml": harness.Versioned("inside", "1"), "outside/cm.yaml": harness.Versioned("outside", "1")},
 		harness.Healing, onCluster("narrow"), "spec: {destination: {namespace: narrow}}")
 	narrow.Delete(harness.ConfigMaps, "inside")
-	waitVersion(narrow, "inside", "1")
+	narrow.WaitVersion("inside", "1")
 	e.CreateApp("outside", harness.Automated, harness.NoRetry, onCluster("narrow"))
 	waitRefusal(e, "outside", e.Namespace)
 	assert.Nil(t, remote.Get(harness.ConfigMaps, "outside"))
@@ -103,9 +103,9 @@ func TestCredentialPluginsRunOnlyIfAllowedAndHoldUpNoOther(t *testing.T) {
 		"stuck": script("stuck", `while [ -e "$0" ] && [ ! -e "$0.go" ]; do sleep 0.2; done`+"\n"+answer),
 	}
 	e := harness.New(t, "--workers", "1", "--allow-exec", plugins["good"]+","+plugins["stuck"])
-	files := harness.Files{"near/cm.yaml": version("near", "1")}
+	files := harness.Files{"near/cm.yaml": harness.Versioned("near", "1")}
 	for name, command := range plugins {
-		files[name+"/cm.yaml"] = version(name, "1")
+		files[name+"/cm.yaml"] = harness.Versioned(name, "1")
 		register(e, name, harness.NewProxy(t, e.Plane), fmt.Sprintf(`"execProviderConfig": {"command": %q, "env": {"TOKEN": %q}}`, command, e.Plane.RESTConfig().BearerToken))
 	}
 	e.Commit(e.Repo, files)

@@ -32,29 +32,29 @@ func TestPullRequestsAndRepositoriesOnGitea(t *testing.T) {
 		_, err := gitea.Commit(ctx, "acme/shop", change)
 		require.NoError(t, err)
 	}
-	commit(giteatest.Change{}, "deploy/cm.yaml", version("shop", "1"))
+	commit(giteatest.Change{}, "deploy/cm.yaml", harness.Versioned("shop", "1"))
 	require.NoError(t, gitea.CreateWebhook(ctx, "acme/shop", e.Hookd.URL+"/api/webhook", harness.Secret))
 	control.Create(harness.Secrets, fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: host, labels: {argocd.argoproj.io/secret-type: repo-creds}},
   stringData: {url: %q, username: %s, password: %q}}`, gitea.URL, giteatest.Admin, gitea.Token))
 	host := fmt.Sprintf("api: %q, owner: acme, %s", gitea.URL, tokenRef)
 
-	createSet(e, "repositories", `spec:
+	e.CreateSet("repositories", `spec:
   generators: [{scmProvider: {cloneProtocol: https, gitea: {`+host+`}, filters: [{pathsExist: [deploy]}]}}]
   template: {metadata: {name: '{{.repository}}'}, spec: {source: {repoURL: '{{.url}}', targetRevision: '{{.branch}}', path: deploy}}}`)
-	createSet(e, "previews", `spec:
+	e.CreateSet("previews", `spec:
   generators: [{pullRequest: {gitea: {`+host+`, repo: shop}}}]
   template: {metadata: {name: 'pr-{{.number}}'}, spec: {source: {repoURL: "`+gitea.HTTPURL("acme/shop")+`", targetRevision: '{{.head_sha}}', path: preview}}}`)
-	waitVersion(e.Cluster, "shop", "1")
+	e.WaitVersion("shop", "1")
 	waitSetCondition(e, "previews", "ParametersGenerated", "status", "True")
 	assert.Len(t, control.List(harness.Applications, ""), 1)
 
 	// The next poll is half an hour away, so only webhooks can do the rest.
-	commit(giteatest.Change{NewBranch: "cart"}, "preview/cm.yaml", version("preview", "1"))
+	commit(giteatest.Change{NewBranch: "cart"}, "preview/cm.yaml", harness.Versioned("preview", "1"))
 	number, err := gitea.CreatePullRequest(ctx, "acme/shop", "cart", "Add a cart")
 	require.NoError(t, err)
-	waitVersion(e.Cluster, "preview", "1")
-	commit(giteatest.Change{Branch: "cart"}, "preview/cm.yaml", version("preview", "2"))
-	waitVersion(e.Cluster, "preview", "2")
+	e.WaitVersion("preview", "1")
+	commit(giteatest.Change{Branch: "cart"}, "preview/cm.yaml", harness.Versioned("preview", "2"))
+	e.WaitVersion("preview", "2")
 	require.NoError(t, gitea.ClosePullRequest(ctx, "acme/shop", number))
 	control.WaitGone(harness.Applications, "pr-1")
 	assert.Nil(t, e.Get(harness.ConfigMaps, "preview"))
@@ -98,7 +98,7 @@ func TestGitHubAndGitLabGenerators(t *testing.T) {
 	var secondPageFails atomic.Bool
 	host := fmt.Sprintf("api: %q, %s", fakeHost(t, &secondPageFails), tokenRef)
 	control.Create(harness.Secrets, "{apiVersion: v1, kind: Secret, metadata: {name: host}, stringData: {password: host-token}}")
-	e.Commit(e.Repo, harness.Files{"web/cm.yaml": version("web", "1")})
+	e.Commit(e.Repo, harness.Files{"web/cm.yaml": harness.Versioned("web", "1")})
 	for set, generator := range map[string]string{
 		"hub-pulls": "pullRequest: {github: {owner: acme, repo: shop, ", "hub-repos": "scmProvider: {github: {organization: acme, ",
 		"lab-pulls": "pullRequest: {gitlab: {project: acme/shop, ", "lab-repos": "scmProvider: {gitlab: {group: acme, ",
@@ -107,7 +107,7 @@ func TestGitHubAndGitLabGenerators(t *testing.T) {
 		if strings.HasSuffix(set, "repos") {
 			name = "{{repository}}-{{short_sha}}"
 		}
-		createSet(e, set, fmt.Sprintf(`spec: {goTemplate: false, generators: [{%s%s}}}], template: {metadata: {name: '%s-%s'}, spec: {source: {path: web}, syncPolicy: null}}}`,
+		e.CreateSet(set, fmt.Sprintf(`spec: {goTemplate: false, generators: [{%s%s}}}], template: {metadata: {name: '%s-%s'}, spec: {source: {path: web}, syncPolicy: null}}}`,
 			generator, host, set[:3], name))
 	}
 	for _, name := range []string{"hub-fix-1", "hub-fix-2", "hub-shop", "lab-fix-1", "lab-fix-2", "lab-shop"} {

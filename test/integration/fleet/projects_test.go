@@ -19,7 +19,7 @@ const inTeam = "spec: {project: team}"
 // createProject creates "team", which may deploy namespaced objects from Repo to the test's namespace.
 func createProject(e *harness.Env, patches ...string) {
 	e.T.Helper()
-	e.In(e.Control).Create(harness.AppProjects, patched(e.T, fmt.Sprintf(`
+	e.In(e.Control).Create(harness.AppProjects, harness.Patched(e.T, fmt.Sprintf(`
 apiVersion: argoproj.io/v1alpha1
 kind: AppProject
 metadata: {name: team}
@@ -29,10 +29,6 @@ spec: {sourceRepos: [%q], destinations: [{name: in-cluster, namespace: %s}]}`, e
 func editProject(e *harness.Env, spec string) {
 	e.T.Helper()
 	e.In(e.Control).Patch(harness.AppProjects, "team", "spec: "+spec)
-}
-
-func secret(name string) string {
-	return "apiVersion: v1\nkind: Secret\nmetadata:\n  name: " + name + "\nstringData: {key: value}\n"
 }
 
 // waitRefusal waits until an app's conditions or operation say something.
@@ -52,19 +48,19 @@ func TestAProjectRulesEveryObject(t *testing.T) {
 	assert.Equal(t, "*", e.In(e.Control).Value(harness.AppProjects, "default", ".spec.sourceRepos[0]"))
 	createProject(e, "spec: {namespaceResourceBlacklist: [{group: '', kind: Secret}], destinations: [{name: in-cluster, namespace: '"+e.ID+"'}, {name: in-cluster, namespace: '*-new'}]}")
 	other := e.NewRepo("acme/other")
-	e.Commit(other, harness.Files{"source/cm.yaml": version("source", "1")})
+	e.Commit(other, harness.Files{"source/cm.yaml": harness.Versioned("source", "1")})
 	cases := []struct{ app, patch, object, refusal string }{
 		{"source", fmt.Sprintf("spec: {source: {repoURL: %q}}", other.URL()), "", "is not permitted in project team"},
 		{"destination", "spec: {destination: {namespace: " + e.Control + "}}", "", "is not permitted in project team"},
 		{"missing", "spec: {project: nobody}", "", "no such AppProject"},
-		{"kind", "{}", secret("forbidden"), "namespaceResourceBlacklist"},
-		{"hook", "{}", harness.Annotated(secret("forbidden"), "hook", "PostSync"), "namespaceResourceBlacklist"},
-		{"elsewhere", "{}", patched(t, version("forbidden", "1"), "metadata: {namespace: "+e.Control+"}"), "is not permitted in project team"},
+		{"kind", "{}", harness.SecretManifest("forbidden", "hunter2"), "namespaceResourceBlacklist"},
+		{"hook", "{}", harness.Annotated(harness.SecretManifest("forbidden", "hunter2"), "hook", "PostSync"), "namespaceResourceBlacklist"},
+		{"elsewhere", "{}", harness.Patched(t, harness.Versioned("forbidden", "1"), "metadata: {namespace: "+e.Control+"}"), "is not permitted in project team"},
 		{"namespace", "spec: {destination: {namespace: " + e.ID + "-new}, syncPolicy: {syncOptions: [CreateNamespace=true]}}", "", "clusterResourceWhitelist"},
 	}
 	files := harness.Files{}
 	for _, c := range cases {
-		files[c.app+"/cm.yaml"] = version(c.app, "1") + "---\n" + c.object
+		files[c.app+"/cm.yaml"] = harness.Versioned(c.app, "1") + "---\n" + c.object
 	}
 	e.Commit(e.Repo, files)
 	e.Hookd.API.Take()
@@ -89,7 +85,7 @@ func TestAProjectRulesEveryObject(t *testing.T) {
 func TestAnObjectThatBecomesForbiddenIsNeverDeleted(t *testing.T) {
 	e := harness.New(t)
 	createProject(e)
-	e.Deploy("web", harness.Files{"web/cm.yaml": version("web", "1"), "web/secret.yaml": secret("kept")}, inTeam, harness.Pruning, harness.Cascading, harness.NoRetry)
+	e.Deploy("web", harness.Files{"web/cm.yaml": harness.Versioned("web", "1"), "web/secret.yaml": harness.SecretManifest("kept", "hunter2")}, inTeam, harness.Pruning, harness.Cascading, harness.NoRetry)
 	editProject(e, "{namespaceResourceWhitelist: [{group: '', kind: ConfigMap}]}")
 	waitRefusal(e, "web", "namespaceResourceWhitelist")
 
@@ -124,18 +120,15 @@ func TestApplicationsLiveWhereTheirProjectAllows(t *testing.T) {
 
 func TestWritesHaveTheRightsOfTheProjectsServiceAccount(t *testing.T) {
 	e := harness.New(t)
-	rbac := func(resource string) harness.Resource {
-		return harness.Namespaced("rbac.authorization.k8s.io", "v1", resource)
-	}
-	e.Create(rbac("roles"), `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: deployer},
+	e.Create(harness.Roles, `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: deployer},
   rules: [{apiGroups: [""], resources: [configmaps], verbs: [create, patch]}]}`)
-	e.Create(rbac("rolebindings"), `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: deployer},
+	e.Create(harness.RoleBindings, `{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: deployer},
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: deployer}, subjects: [{kind: ServiceAccount, name: deployer}]}`)
 	createProject(e, "spec: {destinationServiceAccounts: [{server: '*', namespace: '*', defaultServiceAccount: deployer}]}")
-	e.Deploy("web", harness.Files{"web/a.yaml": version("a", "1"), "web/b.yaml": version("b", "1")}, inTeam, harness.Pruning, harness.NoRetry)
+	e.Deploy("web", harness.Files{"web/a.yaml": harness.Versioned("a", "1"), "web/b.yaml": harness.Versioned("b", "1")}, inTeam, harness.Pruning, harness.NoRetry)
 	account := "system:serviceaccount:" + e.Namespace + ":deployer"
 
-	e.Push(harness.Files{"web/secret.yaml": secret("denied")})
+	e.Push(harness.Files{"web/secret.yaml": harness.SecretManifest("denied", "hunter2")})
 	waitRefusal(e, "web", account+`" cannot`)
 	assert.Nil(t, e.Get(harness.Secrets, "denied"))
 
@@ -146,17 +139,17 @@ func TestWritesHaveTheRightsOfTheProjectsServiceAccount(t *testing.T) {
 
 func TestWindowsOrphansAndUnenforceablePolicies(t *testing.T) {
 	e := harness.New(t)
-	e.Create(harness.ConfigMaps, version("stray", "1"))
-	e.Create(harness.ConfigMaps, version("known", "1"))
+	e.Create(harness.ConfigMaps, harness.Versioned("stray", "1"))
+	e.Create(harness.ConfigMaps, harness.Versioned("known", "1"))
 	createProject(e, "spec: {orphanedResources: {warn: true, ignore: [{kind: ConfigMap, name: known}]}}")
-	e.Deploy("web", harness.Files{"web/cm.yaml": version("web", "1")}, inTeam)
+	e.Deploy("web", harness.Files{"web/cm.yaml": harness.Versioned("web", "1")}, inTeam)
 	assert.Contains(t, e.WaitCondition("web", v1alpha1.ConditionOrphanedResourceWarning, ""), "1 orphaned")
 
 	editProject(e, "{signatureKeys: [{keyID: 4AEE18F83AFDEB23}]}")
 	e.WaitCondition("web", v1alpha1.ConditionInvalidSpecError, "signatureKeys")
-	e.Push(harness.Files{"web/cm.yaml": version("web", "2")})
+	e.Push(harness.Files{"web/cm.yaml": harness.Versioned("web", "2")})
 	e.Refresh("web")
-	require.Equal(t, "1", e.Value(harness.ConfigMaps, "web", ".data.v"))
+	require.Equal(t, "1", e.Version("web"))
 
 	zone, err := time.LoadLocation("Asia/Kathmandu")
 	require.NoError(t, err)
@@ -167,10 +160,10 @@ func TestWindowsOrphansAndUnenforceablePolicies(t *testing.T) {
 	}
 	editProject(e, denyUntil(start.Add(time.Hour)))
 	e.WaitCondition("web", status.ConditionSyncHeld, "window")
-	require.Equal(t, "1", e.Value(harness.ConfigMaps, "web", ".data.v"))
+	require.Equal(t, "1", e.Version("web"))
 
 	end := time.Now().Add(2 * time.Second)
 	editProject(e, denyUntil(end))
-	waitVersion(e.Cluster, "web", "2")
+	e.WaitVersion("web", "2")
 	assert.False(t, time.Now().Before(end), "the sync began before the window had ended")
 }

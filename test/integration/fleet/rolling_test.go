@@ -39,7 +39,7 @@ func TestRollingSyncDeploysStepByStepAndDeletesInReverse(t *testing.T) {
 		}
 	}
 	e.Commit(e.Repo, release("1"))
-	createSet(e, "apps", harness.Cascading, `spec:
+	e.CreateSet("apps", harness.Cascading, `spec:
   template: {metadata: {labels: {env: '{{.path.basename | splitList "-" | first}}'}}}
   strategy:
     type: RollingSync
@@ -79,10 +79,10 @@ func TestRollingSyncDeploysStepByStepAndDeletesInReverse(t *testing.T) {
 func TestARequestedRolloutSyncKeepsItsRevision(t *testing.T) {
 	e := harness.New(t)
 	release := func(v string) harness.Files {
-		return harness.Files{"apps/dev/cm.yaml": version("dev", v), "apps/prod/cm.yaml": version("prod", v)}
+		return harness.Files{"apps/dev/cm.yaml": harness.Versioned("dev", v), "apps/prod/cm.yaml": harness.Versioned("prod", v)}
 	}
 	first := e.Commit(e.Repo, release("1")).After
-	createSet(e, "apps", `spec:
+	e.CreateSet("apps", `spec:
   template: {metadata: {labels: {env: '{{.path.basename}}'}, annotations: {hookd.io/depends-on: '{{if eq .path.basename "prod"}}gate{{end}}'}}}
   strategy:
     type: RollingSync
@@ -97,11 +97,11 @@ func TestARequestedRolloutSyncKeepsItsRevision(t *testing.T) {
 	broken["apps/dev/web.yaml"] = harness.Deployment("web", "web:2")
 	second := e.Push(broken)
 	e.WaitSynced("dev", second)
-	e.Deploy("gate", harness.Files{"gate/cm.yaml": version("gate", "1")})
+	e.Deploy("gate", harness.Files{"gate/cm.yaml": harness.Versioned("gate", "1")})
 
-	waitVersion(e.Cluster, "prod", "1")
+	e.WaitVersion("prod", "1")
 	app := e.WaitStatus("prod", v1alpha1.SyncStatusOutOfSync, "")
 	assert.Equal(t, first, app.Status.OperationState.SyncResult.Revision)
 	e.ReadyDeployment("web")
-	waitVersion(e.Cluster, "prod", "2")
+	e.WaitVersion("prod", "2")
 }

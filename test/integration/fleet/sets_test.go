@@ -20,12 +20,12 @@ import (
 func TestASetFollowsItsFolders(t *testing.T) {
 	e := harness.New(t)
 	control := e.In(e.Control)
-	e.Commit(e.Repo, harness.Files{"apps/a/cm.yaml": version("a", "1")})
-	createSet(e, "apps", `spec: {templatePatch: '{{if false}}spec: {project: none}{{end}}'}`)
+	e.Commit(e.Repo, harness.Files{"apps/a/cm.yaml": harness.Versioned("a", "1")})
+	e.CreateSet("apps", `spec: {templatePatch: '{{if false}}spec: {project: none}{{end}}'}`)
 	e.WaitSynced("a", "")
 
-	e.WaitSynced("b", e.Push(harness.Files{"apps/b/cm.yaml": version("b", "1")}))
-	assert.Equal(t, "1", e.Value(harness.ConfigMaps, "b", ".data.v"))
+	e.WaitSynced("b", e.Push(harness.Files{"apps/b/cm.yaml": harness.Versioned("b", "1")}))
+	assert.Equal(t, "1", e.Version("b"))
 
 	e.Push(harness.Files{"apps/b": harness.Gone})
 	control.WaitGone(harness.Applications, "b")
@@ -54,12 +54,12 @@ func TestSyncPolicyDecidesWhatOutlivesAFolder(t *testing.T) {
 	policies := map[string]string{"skip": "skipPrune: true", "once": "applicationsSync: create-only", "keep": "preserveResourcesOnDeletion: true", "all": ""}
 	added, removed := harness.Files{}, harness.Files{}
 	for set := range policies {
-		added[set+"/"+set+"-old/cm.yaml"], removed[set+"/"+set+"-old"] = version(set, "1"), harness.Gone
-		removed[set+"/"+set+"-new/cm.yaml"] = version(set+"-new", "1")
+		added[set+"/"+set+"-old/cm.yaml"], removed[set+"/"+set+"-old"] = harness.Versioned(set, "1"), harness.Gone
+		removed[set+"/"+set+"-new/cm.yaml"] = harness.Versioned(set+"-new", "1")
 	}
 	e.Commit(e.Repo, added)
 	for set, policy := range policies {
-		createSet(e, set, "spec: {syncPolicy: {"+policy+"}}")
+		e.CreateSet(set, "spec: {syncPolicy: {"+policy+"}}")
 	}
 	for set := range policies {
 		e.WaitSynced(set+"-old", "")
@@ -84,10 +84,10 @@ func TestSyncPolicyDecidesWhatOutlivesAFolder(t *testing.T) {
 func TestARenamedFolderHandsItsObjectsOver(t *testing.T) {
 	e := harness.New(t)
 	control := e.In(e.Control)
-	object := patched(t, version("shared", "1"), "metadata: {namespace: "+e.Namespace+"}")
+	object := harness.Patched(t, harness.Versioned("shared", "1"), "metadata: {namespace: "+e.Namespace+"}")
 	e.Commit(e.Repo, harness.Files{"apps/first/cm.yaml": object})
 	// Each app has a destination of its own, as in most sets.
-	createSet(e, "apps", "spec: {template: {spec: {destination: {namespace: '{{.path.basename}}'}}}}")
+	e.CreateSet("apps", "spec: {template: {spec: {destination: {namespace: '{{.path.basename}}'}}}}")
 	e.WaitSynced("first", "")
 	original := e.Value(harness.ConfigMaps, "shared", uid)
 	handedOver := func(from, to string) {
@@ -117,10 +117,10 @@ func TestEachGeneratedAppHasItsOwnAutomation(t *testing.T) {
 	control := e.In(e.Control)
 	files := harness.Files{}
 	for app, value := range map[string]string{"auto": "true", "manual": "false", "odd": "maybe"} {
-		files["apps/"+app+"/settings.txt"], files["apps/"+app+"/cm.yaml"] = "autoSync: "+value, version(app, "1")
+		files["apps/"+app+"/settings.txt"], files["apps/"+app+"/cm.yaml"] = "autoSync: "+value, harness.Versioned(app, "1")
 	}
 	e.Commit(e.Repo, files)
-	createSet(e, "apps", fmt.Sprintf(`spec:
+	e.CreateSet("apps", fmt.Sprintf(`spec:
   generators: [{git: {repoURL: %q, revision: main, files: [{path: apps/*/settings.txt}]}}]
   template: {spec: {syncPolicy: {automated: {enabled: '{{.autoSync}}'}}}}`, e.Repo.URL()))
 	e.WaitSynced("auto", "")
@@ -132,20 +132,20 @@ func TestEachGeneratedAppHasItsOwnAutomation(t *testing.T) {
 	e.WaitCondition("auto", status.ConditionSyncHeld, "paused")
 	control.Patch(harness.ApplicationSets, "apps", "spec: {template: {metadata: {labels: {edited: 'yes'}}}}")
 	control.WaitValue(harness.Applications, "auto", ".metadata.labels.edited", "yes")
-	e.WaitStatus("auto", v1alpha1.SyncStatusOutOfSync, e.Push(harness.Files{"apps/auto/cm.yaml": version("auto", "2")}))
+	e.WaitStatus("auto", v1alpha1.SyncStatusOutOfSync, e.Push(harness.Files{"apps/auto/cm.yaml": harness.Versioned("auto", "2")}))
 	e.Refresh("auto")
-	assert.Equal(t, "1", e.Value(harness.ConfigMaps, "auto", ".data.v"), "while paused")
+	assert.Equal(t, "1", e.Version("auto"), "while paused")
 	e.PatchApp("auto", "metadata: {annotations: {hookd.io/paused: null}}")
-	waitVersion(e.Cluster, "auto", "2")
+	e.WaitVersion("auto", "2")
 
 	// One commit turns automation off and changes the app: the change must not slip through first.
 	commit := e.Push(harness.Files{
-		"apps/auto/settings.txt": "autoSync: false", "apps/auto/cm.yaml": version("auto", "3"), "apps/manual/settings.txt": "autoSync: true",
+		"apps/auto/settings.txt": "autoSync: false", "apps/auto/cm.yaml": harness.Versioned("auto", "3"), "apps/manual/settings.txt": "autoSync: true",
 	})
-	waitVersion(e.Cluster, "manual", "1")
+	e.WaitVersion("manual", "1")
 	control.WaitValue(harness.Applications, "auto", enabled, "false")
 	assert.Equal(t, commit, e.Refresh("auto").Status.Sync.Revision)
-	assert.Equal(t, "2", e.Value(harness.ConfigMaps, "auto", ".data.v"))
+	assert.Equal(t, "2", e.Version("auto"))
 }
 
 func TestAGeneratorsOutageDeletesNothingAndEndsUnaided(t *testing.T) {
@@ -159,18 +159,18 @@ func TestAGeneratorsOutageDeletesNothingAndEndsUnaided(t *testing.T) {
 		e.Git.ServeHTTP(w, r)
 	}))
 	t.Cleanup(front.Close)
-	e.Commit(e.Repo, harness.Files{"apps/a/cm.yaml": version("a", "1")})
-	createSet(e, "apps", fmt.Sprintf("spec: {generators: [{git: {repoURL: %q, revision: main, directories: [{path: apps/*}]}}]}",
+	e.Commit(e.Repo, harness.Files{"apps/a/cm.yaml": harness.Versioned("a", "1")})
+	e.CreateSet("apps", fmt.Sprintf("spec: {generators: [{git: {repoURL: %q, revision: main, directories: [{path: apps/*}]}}]}",
 		strings.Replace(e.Repo.URL(), e.Git.URL(), front.URL, 1)))
 	original := e.WaitSynced("a", "").UID
 
 	down.Store(true)
-	e.Commit(e.Repo, harness.Files{"apps/b/cm.yaml": version("b", "1")})
+	e.Commit(e.Repo, harness.Files{"apps/b/cm.yaml": harness.Versioned("b", "1")})
 	refreshSet(e, "apps")
 	waitSetCondition(e, "apps", "ErrorOccurred", "status", "True")
 	down.Store(false)
 
-	waitVersion(e.Cluster, "b", "1")
+	e.WaitVersion("b", "1")
 	waitSetCondition(e, "apps", "ErrorOccurred", "status", "False")
 	assert.Equal(t, original, e.App("a").UID)
 	assert.Nil(t, e.App("a").DeletionTimestamp)

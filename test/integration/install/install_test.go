@@ -23,8 +23,6 @@ import (
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-var statefulSets = harness.Namespaced("apps", "v1", "statefulsets")
-
 func deployPath(name string) string { return filepath.Join(harness.Root(), "deploy", name) }
 
 // The variants share names, so they are installed one after the other.
@@ -41,7 +39,7 @@ func TestEachKustomizationInstallsAHookdThatDeploys(t *testing.T) {
 		startAsInstalled(e)
 		followMainPath(e)
 
-		e.Commit(e.Repo, harness.Files{"stray/a.yaml": harness.ConfigMap("a", "v", "1")})
+		e.Commit(e.Repo, harness.Files{"stray/a.yaml": harness.Versioned("a", "1")})
 		e.CreateApp("stray", harness.Automated, "spec: {destination: {namespace: default}}")
 		e.WaitCondition("stray", v1alpha1.ConditionSyncError, "limited to the namespaces")
 		e.In(e.Control).Delete(harness.Applications, "stray")
@@ -61,7 +59,7 @@ func TestEachKustomizationInstallsAHookdThatDeploys(t *testing.T) {
 			c.ReadyPods("app.kubernetes.io/name=hookd")
 			return harness.Expect(c.Value(harness.Deployments, "hookd", ".status.updatedReplicas") == "3", "hookd has not rolled out")
 		})
-		c.WaitValue(statefulSets, "hookd-nats", ".status.replicas", "3")
+		c.WaitValue(harness.StatefulSets, "hookd-nats", ".status.replicas", "3")
 		assert.Contains(t, variablesOf(c), "HOOKD_NATS_URL=nats://hookd:$(NATS_PASSWORD)@hookd-nats:4222")
 	})
 }
@@ -82,7 +80,7 @@ func TestTheChartsNATSConfigurationIsOneThatNATSTakes(t *testing.T) {
 	const password = "0123abc"
 	t.Setenv("SERVER_NAME", "hookd-nats-0")
 	for _, name := range []string{"PASSWORD", "ROUTES"} {
-		value := c.Value(statefulSets, "hookd-nats", fmt.Sprintf(`.spec.template.spec.containers[0].env[?(@.name==%q)].value`, name))
+		value := c.Value(harness.StatefulSets, "hookd-nats", fmt.Sprintf(`.spec.template.spec.containers[0].env[?(@.name==%q)].value`, name))
 		t.Setenv(name, strings.ReplaceAll(value, "$(NATS_PASSWORD)", password))
 	}
 	file := filepath.Join(t.TempDir(), "nats.conf")
@@ -136,35 +134,18 @@ func followMainPath(e *harness.Env) {
 	e.T.Helper()
 	control := e.In(e.Control)
 	e.Commit(e.Repo, harness.Files{
-		"web/hook.yaml": harness.Annotated(harness.ConfigMap("hook", "v", "1"), "hook", "PreSync"),
-		"web/a.yaml":    harness.ConfigMap("a", "v", "1"),
-		"web/b.yaml":    harness.ConfigMap("b", "v", "1"),
+		"all/web/hook.yaml": harness.Annotated(harness.Versioned("hook", "1"), "hook", "PreSync"),
+		"all/web/a.yaml":    harness.Versioned("a", "1"),
+		"all/web/b.yaml":    harness.Versioned("b", "1"),
 	})
-	control.Create(harness.ApplicationSets, fmt.Sprintf(`
-apiVersion: argoproj.io/v1alpha1
-kind: ApplicationSet
-metadata: {name: all}
-spec:
-  generators:
-  - git: {repoURL: %[1]q, revision: main, directories: [{path: web}]}
-  template:
-    metadata: {name: "{{path.basename}}"}
-    spec:
-      project: default
-      source: {repoURL: %[1]q, targetRevision: main, path: "{{path}}"}
-      destination: {name: in-cluster, namespace: %[2]s}
-      syncPolicy: {automated: {prune: true, selfHeal: true}}
-`, e.Repo.URL(), e.Namespace))
+	e.CreateSet("all", "spec: {template: {spec: {syncPolicy: {automated: {selfHeal: true}}}}}")
 	e.WaitSynced("web", "")
 
-	e.WaitSynced("web", e.Push(harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "2"), "web/b.yaml": harness.Gone}))
+	e.WaitSynced("web", e.Push(harness.Files{"all/web/a.yaml": harness.Versioned("a", "2"), "all/web/b.yaml": harness.Gone}))
 	e.WaitGone(harness.ConfigMaps, "b")
 	e.Patch(harness.ConfigMaps, "a", "data: {v: edited}")
-	e.WaitValue(harness.ConfigMaps, "a", ".data.v", "2")
-	e.Eventually(func() error {
-		events := control.Kubectl("", "get", "events")
-		return harness.Expect(strings.Contains(events, "Deleted ConfigMap"), "no event tells of the prune: %s", events)
-	})
+	e.WaitVersion("a", "2")
+	e.WaitEvent("Deleted ConfigMap")
 
 	control.Delete(harness.ApplicationSets, "all")
 	control.WaitGone(harness.Applications, "web")

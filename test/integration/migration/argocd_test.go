@@ -26,8 +26,6 @@ const (
 	instanceLabel = "app.kubernetes.io/instance"
 )
 
-var statefulSets = harness.Namespaced("apps", "v1", "statefulsets")
-
 // The ways in which Argo CD writes an object. A create, as under Replace=true, goes by the name of the program.
 var (
 	clientSide = []string{"apply", "--field-manager=argocd-controller", "--validate=false"}
@@ -150,7 +148,7 @@ func stillArgoCDs(app *v1alpha1.Application) bool {
 
 // startArgoCD creates the application controller's workload as the Helm chart does, under a name of the user's.
 func (w world) startArgoCD() {
-	w.In(w.Control).Create(statefulSets, `
+	w.In(w.Control).Create(harness.StatefulSets, `
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:

@@ -37,7 +37,7 @@ func TestHookdWritesNothingWhileArgoCDRunsAndTakesOverWhenItStops(t *testing.T) 
 
 	w.Start()
 	commit := w.Push(harness.Files{"web/all.yaml": harness.ConfigMap("web", "colour", "blue"), "generated/all.yaml": harness.ConfigMap("generated")})
-	control.Patch(statefulSets, "gitops", "spec: {replicas: 0}")
+	control.Patch(harness.StatefulSets, "gitops", "spec: {replicas: 0}")
 	assert.Empty(t, w.writes(), "the controller's Pod has yet to stop")
 	assert.Contains(t, w.Hookd.Log(), "--beside-argocd")
 
@@ -46,7 +46,7 @@ func TestHookdWritesNothingWhileArgoCDRunsAndTakesOverWhenItStops(t *testing.T) 
 	w.WaitSynced("generated", commit)
 	control.WaitExists(harness.AppProjects, "default")
 
-	control.Patch(statefulSets, "gitops", "spec: {replicas: 1}")
+	control.Patch(harness.StatefulSets, "gitops", "spec: {replicas: 1}")
 	w.waitStandby(1)
 	w.writes()
 	w.Push(harness.Files{"web/all.yaml": harness.ConfigMap("web", "colour", "green")})

@@ -16,12 +16,11 @@ import (
 // narrowSetSchema makes the ApplicationSet CRD as Argo CD's is: with no skipPrune, and with real booleans in the template.
 // The other tests' sets fit either schema.
 func (w world) narrowSetSchema() {
-	definitions := harness.ClusterScoped("apiextensions.k8s.io", "v1", "customresourcedefinitions")
 	const spec = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties"
 	open := func(name, inner string) string {
 		return "{type: object, x-kubernetes-preserve-unknown-fields: true, properties: {" + name + ": " + inner + "}}"
 	}
-	w.Patch(definitions, "applicationsets.argoproj.io", "[{op: remove, path: "+spec+"/syncPolicy/properties/skipPrune}, "+
+	w.Patch(harness.CRDs, "applicationsets.argoproj.io", "[{op: remove, path: "+spec+"/syncPolicy/properties/skipPrune}, "+
 		"{op: replace, path: "+spec+"/template, value: "+open("spec", open("syncPolicy", open("automated", open("enabled", "{type: boolean}"))))+"}]")
 	probe := &unstructured.Unstructured{}
 	require.NoError(w.T, probe.UnmarshalJSON([]byte(`{"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": "probe"},

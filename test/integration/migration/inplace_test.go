@@ -53,14 +53,14 @@ func TestAppsInSyncAreTakenOverWithNoSyncAndThenHealShrinkAndPrune(t *testing.T)
 	w.Create(harness.Claims, `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data-labelled-0, labels: {`+instanceLabel+`: labelled}},
   spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`)
 	w.Kubectl("", "rollout", "restart", "deployment/client")
-	kinds := []harness.Resource{harness.Deployments, statefulSets, harness.Services, harness.Jobs, harness.Secrets, harness.Claims}
+	kinds := []harness.Resource{harness.Deployments, harness.StatefulSets, harness.Services, harness.Jobs, harness.Secrets, harness.Claims}
 	before := w.identity(kinds...)
 	// Argo CD starts no operation for a commit that changes nothing, so its last is of an older one.
 	w.Commit(w.Repo, harness.Files{"README.md": "later"})
 
 	w.Start()
 	for _, d := range apps {
-		for _, kind := range []harness.Resource{harness.Deployments, statefulSets, harness.Services, harness.Secrets} {
+		for _, kind := range []harness.Resource{harness.Deployments, harness.StatefulSets, harness.Services, harness.Secrets} {
 			w.waitMarked(kind, d.name)
 		}
 		app := w.Refresh(d.name)
@@ -169,7 +169,7 @@ func TestAfterTheWayBackArgoCDRemovesWhatLeavesGit(t *testing.T) {
 		apps[i].manifests = shop(d.name, extra)
 	}
 	w.deploy(apps...)
-	before := w.identity(harness.Deployments, statefulSets, harness.Services)
+	before := w.identity(harness.Deployments, harness.StatefulSets, harness.Services)
 	api := harness.NewProxy(t, w.Plane)
 	w.Hookd = w.NewHookd()
 	for range 2 {
@@ -183,7 +183,7 @@ func TestAfterTheWayBackArgoCDRemovesWhatLeavesGit(t *testing.T) {
 		require.True(t, ok, output)
 		require.Equal(t, "client released\nserver released\n", output)
 	}
-	assert.Equal(t, before, w.identity(harness.Deployments, statefulSets, harness.Services))
+	assert.Equal(t, before, w.identity(harness.Deployments, harness.StatefulSets, harness.Services))
 	for _, d := range apps {
 		assert.NotContains(t, encode(t, w.Get(harness.Deployments, d.name)), "hookd", d.name)
 		d.manifests = []string{workload(d.name, "")}

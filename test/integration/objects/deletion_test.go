@@ -15,7 +15,7 @@ import (
 func TestACascadeRunsHooksAndWavesInOrderAndKeepsWhatIsProtected(t *testing.T) {
 	e := harness.New(t)
 	group, space := e.ID+".example.com", e.ID+"-extra"
-	e.Deploy("web", harness.Files{"web/all.yaml": documents(
+	e.Deploy("web", harness.Files{"web/all.yaml": harness.Documents(
 		config("early"), harness.Annotated(config("late"), "sync-wave", "1"), with("Delete=confirm", config("confirm")),
 		with("Delete=false", config("kept")), harness.Annotated(config("helm"), "helm.sh/resource-policy", "keep"),
 		crd(group), namespace(space), in(space, with("Delete=false", config("inside"))),
@@ -53,9 +53,9 @@ func TestACascadeRunsHooksAndWavesInOrderAndKeepsWhatIsProtected(t *testing.T) {
 	e.WaitGone(harness.Jobs, "backup")
 	e.WaitGone(harness.Jobs, "report")
 	assertAlive(e, harness.ConfigMaps, "kept", "helm")
-	assertAlive(e, crds, "widgets."+group)
+	assertAlive(e, harness.CRDs, "widgets."+group)
 	assertAlive(e, harness.Namespaces, space)
-	waitEvent(e, "/early: the application is being deleted")
+	e.WaitEvent("/early: the application is being deleted")
 }
 
 func TestTheFinalizerDecidesWhatADeletionTakesAlong(t *testing.T) {
@@ -70,7 +70,7 @@ func TestTheFinalizerDecidesWhatADeletionTakesAlong(t *testing.T) {
 	assert.Empty(t, e.App("plain").Status.History)
 	e.PatchApp("plain", "spec: {revisionHistoryLimit: 1}")
 	for _, value := range []string{"2", "3"} {
-		assert.Len(t, e.WaitSynced("plain", e.Push(harness.Files{"plain/a.yaml": harness.ConfigMap("plain", "v", value)})).Status.History, 1)
+		assert.Len(t, e.WaitSynced("plain", e.Push(harness.Files{"plain/a.yaml": harness.Versioned("plain", value)})).Status.History, 1)
 	}
 	deleteApp(e, "plain")
 

@@ -62,7 +62,7 @@ func TestSelfHealRestoresAnyEditOfADeclaredField(t *testing.T) {
 		manifests = append(manifests, edit.manifest(edit.name))
 	}
 	// A rule about one field must hide no edit of another.
-	e.Deploy("web", harness.Files{"web/all.yaml": documents(manifests...)}, "spec: {ignoreDifferences: [{kind: Service, jsonPointers: [/spec/sessionAffinity]}]}")
+	e.Deploy("web", harness.Files{"web/all.yaml": harness.Documents(manifests...)}, "spec: {ignoreDifferences: [{kind: Service, jsonPointers: [/spec/sessionAffinity]}]}")
 	content := func(r harness.Resource, name string) []any {
 		live := e.Get(r, name)
 		return []any{live.GetUID(), live.Object["spec"], live.Object["data"], live.GetLabels(), live.GetAnnotations()["argocd.argoproj.io/tracking-id"]}
@@ -85,13 +85,13 @@ func TestSelfHealRestoresAnyEditOfADeclaredField(t *testing.T) {
 		assert.Equal(t, before[edit.name], content(edit.resource, edit.name), edit.name)
 	}
 	assert.Equal(t, "0", e.Value(harness.Deployments, "scaled", ".spec.replicas"))
-	assert.Equal(t, "1", e.Value(harness.ConfigMaps, "deleted", ".data.v"))
+	assert.Equal(t, "1", e.Version("deleted"))
 	requests := e.Hookd.API.Take()
 	assert.Empty(t, harness.Writes(requests, "/untouched"))
 	assert.Empty(t, harness.Writes(requests, "/added-to"))
 
 	e.Patch(harness.ConfigMaps, "untouched", "data: {v: edited}")
-	e.WaitValue(harness.ConfigMaps, "untouched", ".data.v", "1")
+	e.WaitVersion("untouched", "1")
 }
 
 func TestARevertInGitAfterARolloutUndoIsAppliedInFull(t *testing.T) {
@@ -118,20 +118,20 @@ func TestTheAuditFindsAWriterThatUsesHookdsName(t *testing.T) {
 	impersonate("2")
 	e.Eventually(func() error {
 		// The first refresh may overtake the watch.
-		hardRefresh(e, "web")
-		return harness.Expect(e.Value(harness.ConfigMaps, "a", ".data.v") == "1", "no audit has found the edit")
+		e.HardRefresh("web")
+		return harness.Expect(e.Version("a") == "1", "no audit has found the edit")
 	})
 
 	e.Hookd.Flags = []string{"--audit-interval=1s"}
 	e.Hookd.Restart()
 	impersonate("3")
-	e.WaitValue(harness.ConfigMaps, "a", ".data.v", "1")
+	e.WaitVersion("a", "1")
 }
 
 func TestIgnoredFieldsAreNeitherDriftNorOverwritten(t *testing.T) {
 	e := harness.New(t)
 	files := func(version string, lines ...string) harness.Files {
-		return harness.Files{"web/all.yaml": documents(
+		return harness.Files{"web/all.yaml": harness.Documents(
 			workload("pointer", lines...), workload("query", lines...), workload("manager", lines...),
 			harness.Annotated(harness.ConfigMap("own", "a", version, "b", version, "c", version), "compare-options", "IgnoreDifference=/data/a, IgnoreDifference=/data/b"),
 			harness.ConfigMap("unchanged", "a", version, "c", version),
@@ -151,7 +151,7 @@ func TestIgnoredFieldsAreNeitherDriftNorOverwritten(t *testing.T) {
 		e.Patch(harness.Deployments, name, "[{op: replace, path: "+container+"/image, value: live}]")
 	}
 	e.Patch(harness.ConfigMaps, "own", "data: {a: live}")
-	require.Equal(t, synced, hardRefresh(e, "web").Status.Sync.Status)
+	require.Equal(t, synced, e.HardRefresh("web").Status.Sync.Status)
 
 	for _, version := range []string{"2", "3"} {
 		commit := e.Push(files(version, "env: [{name: A, value: v"+version+"}]"))
@@ -178,7 +178,7 @@ func TestAReplicaCountThatAnAutoscalerOwnsIsLeftAlone(t *testing.T) {
 	_, err := e.API(harness.Deployments).Patch(t.Context(), "web", types.MergePatchType, []byte(`{"spec":{"replicas":2}}`),
 		metav1.PatchOptions{FieldManager: "kube-controller-manager"}, "scale")
 	require.NoError(t, err)
-	require.Equal(t, synced, hardRefresh(e, "web").Status.Sync.Status)
+	require.Equal(t, synced, e.HardRefresh("web").Status.Sync.Status)
 
 	e.WaitSynced("web", e.Push(harness.Files{"web/web.yaml": harness.Deployment("web", "web:2")}))
 	assert.Equal(t, "2", e.Value(harness.Deployments, "web", ".spec.replicas"))

@@ -30,10 +30,8 @@ const (
 
 var (
 	networkPolicies = harness.Namespaced("networking.k8s.io", "v1", "networkpolicies")
-	serviceAccounts = harness.Namespaced("", "v1", "serviceaccounts")
 	clusterRoles    = harness.ClusterScoped("rbac.authorization.k8s.io", "v1", "clusterroles")
 	volumes         = harness.ClusterScoped("", "v1", "persistentvolumes")
-	crds            = harness.ClusterScoped("apiextensions.k8s.io", "v1", "customresourcedefinitions")
 )
 
 // object returns a manifest that harness.Annotated can add to.
@@ -41,7 +39,7 @@ func object(apiVersion, kind, name, rest string) string {
 	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata:\n  name: %s\n%s\n", apiVersion, kind, name, rest)
 }
 
-func config(name string) string    { return harness.ConfigMap(name, "v", "1") }
+func config(name string) string    { return harness.Versioned(name, "1") }
 func namespace(name string) string { return object("v1", "Namespace", name, "") }
 
 func claim(name, class string) string {
@@ -76,8 +74,6 @@ func crd(group string) string {
 func in(namespace, manifest string) string {
 	return strings.Replace(manifest, "\nmetadata:\n", "\nmetadata:\n  namespace: "+namespace+"\n", 1)
 }
-
-func documents(manifests ...string) string { return strings.Join(manifests, "---\n") }
 
 func with(options, manifest string) string {
 	return harness.Annotated(manifest, "sync-options", options)
@@ -136,23 +132,8 @@ func approve(e *harness.Env, app string) {
 	e.PatchApp(app, fmt.Sprintf("metadata: {annotations: {argocd.argoproj.io/deletion-approved: %q}}", time.Now().UTC().Format(time.RFC3339)))
 }
 
-func hardRefresh(e *harness.Env, app string) *v1alpha1.Application {
-	e.T.Helper()
-	const annotation = "argocd.argoproj.io/refresh"
-	e.PatchApp(app, "metadata: {annotations: {"+annotation+": hard}}")
-	return e.WaitApp(app, "refreshed", func(a *v1alpha1.Application) bool { return a.Annotations[annotation] == "" })
-}
-
 func deleteApp(e *harness.Env, app string) {
 	e.T.Helper()
 	e.In(e.Control).Delete(harness.Applications, app)
 	e.In(e.Control).WaitGone(harness.Applications, app)
-}
-
-func waitEvent(e *harness.Env, text string) {
-	e.T.Helper()
-	e.Eventually(func() error {
-		events := fmt.Sprint(e.In(e.Control).List(harness.Events, ""))
-		return harness.Expect(strings.Contains(events, text), "no event says %q", text)
-	})
 }

@@ -80,7 +80,7 @@ func TestWhatTheServerMakesOfAManifestIsNotDrift(t *testing.T) {
 	web := workload("web", "args: [a]", "resources: {limits: {cpu: 0.5, memory: 1024Mi}, requests: {}}", "volumeMounts: []", "stdin: false",
 		"securityContext: null", "ports:", `env: [{name: A, value: old}, {name: EMPTY, value: ""}, {name: NONE, value: }, {name: A, value: new}]`) +
 		"      nodeSelector:\n      tolerations: []\n      affinity: {}\n      hostNetwork: false\n  strategy: {}\nstatus: {}\n"
-	e.Deploy("web", harness.Files{"web/web.yaml": web, "web/rest.yaml": documents(
+	e.Deploy("web", harness.Files{"web/web.yaml": web, "web/rest.yaml": harness.Documents(
 		object("v1", "ConfigMap", "nulls", "  creationTimestamp: null\n  annotations:\n  labels: {}\ndata: {empty: }"),
 		object("v1", "ConfigMap", "bare", "data: {}"),
 		object("v1", "Secret", "plain", "stringData: {a: b}\ndata: {empty: ''}"),
@@ -100,7 +100,7 @@ func TestWhatTheServerMakesOfAManifestIsNotDrift(t *testing.T) {
 	require.Equal(t, "sidecar:1 mirror/web:1", e.Value(harness.Deployments, "web", ".spec.template.spec.containers[*].image"))
 
 	staysSynced := func(when string) {
-		app := hardRefresh(e, "web")
+		app := e.HardRefresh("web")
 		assert.Equal(t, synced, app.Status.Sync.Status, when)
 		assert.Len(t, app.Status.History, 1, when)
 		requests := e.Hookd.API.Take()

@@ -22,7 +22,7 @@ func TestReplaceWithForceRunsJobsOnEverySyncAndAtNoOtherTime(t *testing.T) {
 		}
 		return writes
 	}
-	commit := e.Commit(e.Repo, harness.Files{"web/jobs.yaml": documents(job("first", "0"), job("second", "1")), "web/a.yaml": config("a")}).After
+	commit := e.Commit(e.Repo, harness.Files{"web/jobs.yaml": harness.Documents(job("first", "0"), job("second", "1")), "web/a.yaml": config("a")}).After
 	e.CreateApp("web", harness.Healing)
 	e.WaitPhase("web", "Running", "first")
 	require.Nil(t, e.Get(harness.Jobs, "second"))
@@ -33,16 +33,16 @@ func TestReplaceWithForceRunsJobsOnEverySyncAndAtNoOtherTime(t *testing.T) {
 	assert.Equal(t, v1alpha1.OperationSucceeded, e.Sync("web", "{dryRun: true}").Phase)
 	e.Push(harness.Files{"web/a.yaml": config("a") + "# a comment\n"})
 	e.Patch(harness.ConfigMaps, "a", "data: {v: edited}")
-	e.WaitValue(harness.ConfigMaps, "a", ".data.v", "1")
+	e.WaitVersion("a", "1")
 	e.Refresh("web")
 	assert.Empty(t, jobWrites())
 
-	commit = e.Push(harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "2")})
+	commit = e.Push(harness.Files{"web/a.yaml": harness.Versioned("a", "2")})
 	e.WaitPhase("web", "Running", "first")
 	e.FinishJob("first", true)
 	e.WaitSynced("web", commit)
 	assert.Equal(t, []string{"DELETE first", "PATCH first", "DELETE second", "PATCH second"}, jobWrites())
-	waitEvent(e, "recreate it on every sync")
+	e.WaitEvent("recreate it on every sync")
 }
 
 func TestForceRecreatesOnlyWhatItMustAndCanReplace(t *testing.T) {
@@ -77,7 +77,7 @@ func TestReplaceAndForceSpareWhatHoldsOtherObjectsOrData(t *testing.T) {
 	e := harness.New(t)
 	group, space := e.ID+".example.com", e.ID+"-extra"
 	const recreate = "Replace=true,Force=true"
-	e.Deploy("web", harness.Files{"web/all.yaml": documents(
+	e.Deploy("web", harness.Files{"web/all.yaml": harness.Documents(
 		with(recreate, crd(group)), with(recreate, namespace(space)), claim("data", "slow"), with(recreate, claim("scratch", "slow")), config("a"),
 	)}, syncOptions("Replace=true", "Force=true"))
 	spared := func() []string {
@@ -94,8 +94,8 @@ func TestOptionsThatShapeAWrite(t *testing.T) {
 	e := harness.New(t)
 	files := func(version string) harness.Files {
 		return harness.Files{
-			"web/replaced.yaml": with("Replace=true", harness.ConfigMap("replaced", "v", version)),
-			"web/applied.yaml":  with("ServerSideApply=false, Bogus=1", harness.ConfigMap("applied", "v", version)),
+			"web/replaced.yaml": with("Replace=true", harness.Versioned("replaced", version)),
+			"web/applied.yaml":  with("ServerSideApply=false, Bogus=1", harness.Versioned("applied", version)),
 			"web/same.yaml":     with("Replace=true,Force=true", config("same")),
 		}
 	}
@@ -114,7 +114,7 @@ func TestOptionsThatShapeAWrite(t *testing.T) {
 	e.WaitPhase("web", "Failed", "colour")
 	assert.Nil(t, e.Get(harness.Deployments, "odd"))
 	e.WaitSynced("web", e.Push(harness.Files{"web/odd.yaml": with("Validate=false", unknown)}))
-	assert.Equal(t, synced, hardRefresh(e, "web").Status.Sync.Status)
+	assert.Equal(t, synced, e.HardRefresh("web").Status.Sync.Status)
 	e.WaitSynced("web", e.Push(harness.Files{"web/odd.yaml": with("Validate=false", strings.Replace(unknown, "web:1", "web:2", 1))}))
 	assert.Equal(t, "web:2", e.Value(harness.Deployments, "odd", containerPath+".image"))
 
@@ -126,7 +126,7 @@ func TestNamespacesAndKindsThatDoNotExistYet(t *testing.T) {
 	e := harness.New(t)
 	group, space, created := e.ID+".example.com", e.ID+"-extra", e.ID+"-created"
 	widget := func(group, name string) string { return object(group+"/v1", "Widget", name, "spec: {size: 1}") }
-	e.Deploy("web", harness.Files{"web/all.yaml": documents(in(space, widget(group, "w")), crd(group), namespace(space))}, harness.NoRetry, harness.Pruning)
+	e.Deploy("web", harness.Files{"web/all.yaml": harness.Documents(in(space, widget(group, "w")), crd(group), namespace(space))}, harness.NoRetry, harness.Pruning)
 	assert.Equal(t, "red", e.In(space).Value(harness.Namespaced(group, "v1", "widgets"), "w", ".spec.colour"))
 
 	late := widget("late."+group, "late")

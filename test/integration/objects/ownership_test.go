@@ -14,7 +14,7 @@ func TestAdoptedObjectsLoseWhatGitDropsAndSurviveAnEmergencyApply(t *testing.T) 
 	both := func(name string) string { return harness.ConfigMap(name, "kept", "1", "dropped", "1") }
 	one := func(name string) string { return harness.ConfigMap(name, "kept", "1") }
 	web := workload("web", "env: [{name: A, value: a}]")
-	e.Kubectl(documents(both("client"), both("unmigrated"), web), "apply", "-f", "-")
+	e.Kubectl(harness.Documents(both("client"), both("unmigrated"), web), "apply", "-f", "-")
 	e.Kubectl(both("server"), "apply", "--server-side", "-f", "-")
 	e.Kubectl(harness.Annotated(both("argo"), "tracking-id", "web:/ConfigMap:"+e.Namespace+"/argo"), "apply", "--field-manager=argocd-controller", "-f", "-")
 	e.Create(harness.ConfigMaps, both("named"))
@@ -24,14 +24,14 @@ func TestAdoptedObjectsLoseWhatGitDropsAndSurviveAnEmergencyApply(t *testing.T) 
 		uids[name] = uid(e, harness.ConfigMaps, name)
 	}
 
-	e.Deploy("web", harness.Files{"web/all.yaml": documents(both("client"), both("server"), both("argo"), web), "web/named.yaml": one("named")}, harness.Healing,
+	e.Deploy("web", harness.Files{"web/all.yaml": harness.Documents(both("client"), both("server"), both("argo"), web), "web/named.yaml": one("named")}, harness.Healing,
 		"metadata: {annotations: {argocd.argoproj.io/client-side-apply-migration-manager: by-hand}}")
 	assert.Equal(t, `{"kept":"1"}`, e.Value(harness.ConfigMaps, "named", ".data"))
 	e.Deploy("other", harness.Files{"other/a.yaml": one("unmigrated")}, syncOptions("ClientSideApplyMigration=false"))
 	assert.Equal(t, template, e.Value(harness.Deployments, "web", ".spec.template"), "adoption restarts no Pod")
 	assert.Equal(t, "1", e.Value(harness.ConfigMaps, "unmigrated", ".data.dropped"))
 
-	inGit := documents(one("client"), one("server"), one("argo"), workload("web"))
+	inGit := harness.Documents(one("client"), one("server"), one("argo"), workload("web"))
 	e.WaitSynced("web", e.Push(harness.Files{"web/all.yaml": inGit}))
 	for _, name := range names {
 		assert.Equal(t, uids[name], uid(e, harness.ConfigMaps, name))
@@ -43,8 +43,8 @@ func TestAdoptedObjectsLoseWhatGitDropsAndSurviveAnEmergencyApply(t *testing.T) 
 	assert.Equal(t, synced, e.Refresh("web").Status.Sync.Status)
 	e.Hookd.Kill()
 	hotfix := harness.ConfigMap("client", "kept", "2", "hotfix", "1")
-	e.Kubectl(documents(hotfix, both("server")), "apply", "-f", "-")
-	commit := e.Commit(e.Repo, harness.Files{"web/all.yaml": documents(hotfix, one("server"), one("argo"), workload("web"))}).After
+	e.Kubectl(harness.Documents(hotfix, both("server")), "apply", "-f", "-")
+	commit := e.Commit(e.Repo, harness.Files{"web/all.yaml": harness.Documents(hotfix, one("server"), one("argo"), workload("web"))}).After
 	e.Hookd.Start()
 	e.WaitSynced("web", commit)
 	assert.Equal(t, `{"kept":"1"}`, e.Value(harness.ConfigMaps, "server", ".data"))
@@ -100,10 +100,10 @@ func TestAMovedObjectKeepsItsUIDWhicheverAppSyncsFirst(t *testing.T) {
 func TestASharedObjectStaysWithItsOwner(t *testing.T) {
 	e := harness.New(t)
 	declared, occupied := e.ID+"-declared", e.ID+"-occupied"
-	e.Deploy("owner", harness.Files{"owner/all.yaml": documents(config("shared"), config("own"), namespace(declared), namespace(occupied))}, harness.Cascading)
+	e.Deploy("owner", harness.Files{"owner/all.yaml": harness.Documents(config("shared"), config("own"), namespace(declared), namespace(occupied))}, harness.Cascading)
 	e.Commit(e.Repo, harness.Files{
-		"other/all.yaml":  documents(harness.ConfigMap("shared", "v", "other"), namespace(declared), in(occupied, config("tenant"))),
-		"strict/all.yaml": documents(config("own"), config("strict")),
+		"other/all.yaml":  harness.Documents(harness.Versioned("shared", "other"), namespace(declared), in(occupied, config("tenant"))),
+		"strict/all.yaml": harness.Documents(config("own"), config("strict")),
 	})
 	e.CreateApp("other", harness.Healing)
 	e.CreateApp("strict", harness.Automated, harness.NoRetry, syncOptions("FailOnSharedResource=true"))
@@ -111,13 +111,13 @@ func TestASharedObjectStaysWithItsOwner(t *testing.T) {
 	e.In(occupied).WaitExists(harness.ConfigMaps, "tenant")
 	e.WaitPhase("strict", "Failed", "belongs to application owner")
 	assert.Nil(t, e.Get(harness.ConfigMaps, "strict"))
-	assert.Equal(t, "1", e.Value(harness.ConfigMaps, "shared", ".data.v"))
+	assert.Equal(t, "1", e.Version("shared"))
 	deleteApp(e, "strict")
 
 	shared := uid(e, harness.ConfigMaps, "shared")
 	deleteApp(e, "owner")
 	assert.Nil(t, e.Get(harness.ConfigMaps, "own"))
 	assertAlive(e, harness.Namespaces, declared, occupied)
-	e.WaitValue(harness.ConfigMaps, "shared", ".data.v", "other")
+	e.WaitVersion("shared", "other")
 	assert.Equal(t, shared, uid(e, harness.ConfigMaps, "shared"))
 }

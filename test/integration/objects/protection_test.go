@@ -14,10 +14,10 @@ func TestObjectsOutlastTheTroublesOfOtherApps(t *testing.T) {
 	e := harness.New(t)
 
 	// An object that moves to an app whose spec is invalid stays.
-	e.Deploy("from", harness.Files{"from/a.yaml": harness.ConfigMap("a", "v", "1"), "from/moved.yaml": harness.ConfigMap("moved", "v", "1")}, harness.Pruning)
-	e.Deploy("to", harness.Files{"to/b.yaml": strings.Replace(harness.ConfigMap("b", "v", "1"), "name: b", "name: b\n  namespace: "+e.Namespace, 1)},
+	e.Deploy("from", harness.Files{"from/a.yaml": harness.Versioned("a", "1"), "from/moved.yaml": harness.Versioned("moved", "1")}, harness.Pruning)
+	e.Deploy("to", harness.Files{"to/b.yaml": strings.Replace(harness.Versioned("b", "1"), "name: b", "name: b\n  namespace: "+e.Namespace, 1)},
 		"spec: {destination: {namespace: null}}")
-	e.Push(harness.Files{"from/moved.yaml": harness.Gone, "to/moved.yaml": harness.ConfigMap("moved", "v", "1")})
+	e.Push(harness.Files{"from/moved.yaml": harness.Gone, "to/moved.yaml": harness.Versioned("moved", "1")})
 	e.WaitCondition("to", v1alpha1.ConditionInvalidSpecError, "no namespace")
 	e.WaitCondition("from", "PruneHeldWarning", "application to")
 	assert.NotNil(t, e.Get(harness.ConfigMaps, "moved"))
@@ -26,7 +26,7 @@ func TestObjectsOutlastTheTroublesOfOtherApps(t *testing.T) {
 	// A Namespace stays while an app that is being deleted has objects in it.
 	shared := e.ID + "-shared"
 	e.Deploy("owner", harness.Files{"owner/ns.yaml": "{apiVersion: v1, kind: Namespace, metadata: {name: " + shared + "}}"}, harness.Cascading)
-	e.Deploy("guest", harness.Files{"guest/c.yaml": harness.Annotated(harness.ConfigMap("c", "v", "1"), "sync-options", "Delete=confirm")},
+	e.Deploy("guest", harness.Files{"guest/c.yaml": harness.Annotated(harness.Versioned("c", "1"), "sync-options", "Delete=confirm")},
 		harness.Cascading, "spec: {destination: {namespace: "+shared+"}}")
 	e.In(e.Control).Delete(harness.Applications, "guest")
 	e.WaitCondition("guest", "PruneHeldWarning", "confirmation")
@@ -50,7 +50,7 @@ func TestWhatGitSaysIsNeitherLostNorAssumed(t *testing.T) {
 			"web/tls.yaml": harness.Annotated("apiVersion: v1\nkind: Secret\nmetadata:\n  name: "+secret+"\n", "sync-options", "ConfigGC=enabled"),
 			"web/ingress.yaml": "{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: web}, spec: " +
 				"{tls: [{secretName: " + secret + "}], defaultBackend: {service: {name: web, port: {number: 80}}}}}",
-			"web/a.yaml": harness.ConfigMap("a", "v", "1"),
+			"web/a.yaml": harness.Versioned("a", "1"),
 		}
 	}
 	e.Deploy("web", ingress("tls-1"))
@@ -63,7 +63,7 @@ func TestWhatGitSaysIsNeitherLostNorAssumed(t *testing.T) {
 	e.WaitGone(harness.Secrets, "tls-1")
 
 	// A version that the cluster does not serve is not in sync.
-	e.WaitStatus("web", v1alpha1.SyncStatusOutOfSync, e.Push(harness.Files{"web/a.yaml": strings.Replace(harness.ConfigMap("a", "v", "1"), "v1", "v9", 1)}))
+	e.WaitStatus("web", v1alpha1.SyncStatusOutOfSync, e.Push(harness.Files{"web/a.yaml": strings.Replace(harness.Versioned("a", "1"), "v1", "v9", 1)}))
 }
 
 func TestAForgedStatusClaimsNothingThatItsProjectForbids(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/hookd/hookd/test/harness"
 )
 
-func TestPruneOptions(t *testing.T) {
+func TestAnObjectsOptionsDecideWhetherAndWhenItIsPruned(t *testing.T) {
 	e := harness.New(t)
 	ignored := func(name string, more ...string) string {
 		return harness.Annotated(config(name), append(more, "compare-options", "IgnoreExtraneous")...)
@@ -23,7 +23,7 @@ func TestPruneOptions(t *testing.T) {
 	assertAlive(e, harness.ConfigMaps, "ignored", "both")
 	e.PatchApp("web", harness.Pruning)
 	e.WaitGone(harness.ConfigMaps, "ignored")
-	waitEvent(e, "Deleted ConfigMap "+e.Namespace+"/ignored: it is no longer in git")
+	e.WaitEvent("Deleted ConfigMap " + e.Namespace + "/ignored: it is no longer in git")
 	e.WaitSynced("web", "")
 
 	commit := e.Push(harness.Files{"web/last.yaml": harness.Gone, "web/job.yaml": harness.Job("work", "work:1"), "web/skipped.yaml": harness.Annotated(config("skipped"), "hook", "Skip")})
@@ -57,7 +57,7 @@ func TestWhatMayHoldDataWaitsForApproval(t *testing.T) {
 	volume := object("v1", "PersistentVolume", e.ID, "spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], hostPath: {path: /data}}")
 	e.Deploy("web", harness.Files{
 		"web/a.yaml":    config("a"),
-		"web/data.yaml": documents(namespace(space), volume, claim("data", "slow"), with("Prune=true", claim("scratch", "slow")), crd(group)),
+		"web/data.yaml": harness.Documents(namespace(space), volume, claim("data", "slow"), with("Prune=true", claim("scratch", "slow")), crd(group)),
 	}, harness.Pruning)
 
 	e.WaitStatus("web", outOfSync, e.Push(harness.Files{"web/data.yaml": harness.Gone}))
@@ -76,7 +76,7 @@ func TestWhatMayHoldDataWaitsForApproval(t *testing.T) {
 
 func TestAConfigOutlivesItsLastUser(t *testing.T) {
 	e := harness.New(t)
-	e.Deploy("web", harness.Files{"web/config.yaml": documents(config("env-1"), object("v1", "Secret", "pull-1", ""))}, harness.Pruning)
+	e.Deploy("web", harness.Files{"web/config.yaml": harness.Documents(config("env-1"), object("v1", "Secret", "pull-1", ""))}, harness.Pruning)
 	e.Create(harness.Pods, object("v1", "Pod", "old", "spec: {containers: [{name: a, image: a, envFrom: [{configMapRef: {name: env-1}}]}]}"))
 	cronJobs := harness.Namespaced("batch", "v1", "cronjobs")
 	e.Create(cronJobs, object("batch/v1", "CronJob", "nightly", `spec:
@@ -110,7 +110,7 @@ func TestAConfigOutlivesItsLastUser(t *testing.T) {
 func TestConfigGCCollectsWithoutPruningAndSparesRollbacks(t *testing.T) {
 	e := harness.New(t)
 	version := func(name string) harness.Files {
-		return harness.Files{"web/all.yaml": documents(
+		return harness.Files{"web/all.yaml": harness.Documents(
 			with("ConfigGC=enabled,Prune=false", config(name)), workload("web", "envFrom: [{configMapRef: {name: "+name+"}}]"))}
 	}
 	replicaSets := harness.Namespaced("apps", "v1", "replicasets")
@@ -129,7 +129,7 @@ func TestConfigGCCollectsWithoutPruningAndSparesRollbacks(t *testing.T) {
 
 func TestAWipedStatusLosesNoObjectAndCopiesAreNeverOurs(t *testing.T) {
 	e := harness.New(t)
-	e.Deploy("web", harness.Files{"web/a.yaml": config("a"), "web/old.yaml": documents(config("old"), object("v1", "ServiceAccount", "old", ""))}, harness.Pruning, harness.Cascading)
+	e.Deploy("web", harness.Files{"web/a.yaml": config("a"), "web/old.yaml": harness.Documents(config("old"), object("v1", "ServiceAccount", "old", ""))}, harness.Pruning, harness.Cascading)
 	marks := e.Value(harness.ConfigMaps, "old", ".metadata.labels") + "\n  annotations: " + e.Value(harness.ConfigMaps, "old", ".metadata.annotations")
 	e.Create(harness.ConfigMaps, object("v1", "ConfigMap", "copy", "  labels: "+marks))
 	e.Create(harness.Secrets, object("v1", "Secret", "old", "  labels: "+marks))
@@ -141,7 +141,7 @@ func TestAWipedStatusLosesNoObjectAndCopiesAreNeverOurs(t *testing.T) {
 	commit := e.Commit(e.Repo, harness.Files{"web/old.yaml": harness.Gone}).After
 	e.Hookd.Start()
 	e.WaitGone(harness.ConfigMaps, "old")
-	e.WaitGone(serviceAccounts, "old")
+	e.WaitGone(harness.ServiceAccounts, "old")
 	e.WaitSynced("web", commit)
 
 	// Another installation, which has an app of the same name, takes over an object that is still in this one's status.

@@ -28,7 +28,7 @@ type tripwire struct {
 }
 
 func (w *tripwire) intercept(response http.ResponseWriter, r *http.Request, pass http.Handler) {
-	if !isWrite(r) || strings.HasSuffix(r.URL.Path, "/events") || !w.stops(r, pass) {
+	if !harness.IsWrite(r) || strings.HasSuffix(r.URL.Path, "/events") || !w.stops(r, pass) {
 		pass.ServeHTTP(response, r)
 		return
 	}
@@ -172,7 +172,7 @@ func TestAHookThatStartedJustBeforeACrashIsLeftToFinish(t *testing.T) {
 	e := harness.New(t)
 	wire := &tripwire{left: 2, after: true} // the claim, and then the Job
 	e.Hookd.API.Intercept(wire.intercept)
-	launch(e, "web", only("web", job("migrate", "migrate:1", "hook", "PreSync")))
+	e.Launch("web", only("web", job("migrate", "migrate:1", "hook", "PreSync")))
 	e.WaitExists(harness.Jobs, "migrate")
 	e.Hookd.Kill()
 	e.Hookd.API.Intercept(nil)
@@ -189,7 +189,7 @@ func TestAForcedJobThatExpiresDuringACrashDoesNotRunAgain(t *testing.T) {
 	created := startJournal(e)
 	wire := &tripwire{left: 2, after: true} // the claim, and then the Job
 	e.Hookd.API.Intercept(wire.intercept)
-	launch(e, "web", only("web",
+	e.Launch("web", only("web",
 		withSpec(quickJob("report", "report:1", "sync-options", "Replace=true,Force=true"), "ttlSecondsAfterFinished: 0"),
 		config("later", "1", "sync-wave", "1")))
 	e.Eventually(func() error {
@@ -207,7 +207,7 @@ func TestAForcedJobThatExpiresDuringACrashDoesNotRunAgain(t *testing.T) {
 
 func TestAForcedJobThatFailsAndExpiresDuringACrashStopsLaterWaves(t *testing.T) {
 	e := harness.New(t)
-	launch(e, "web", only("web",
+	e.Launch("web", only("web",
 		withSpec(job("report", "report:1", "sync-options", "Replace=true,Force=true"), "ttlSecondsAfterFinished: 0"),
 		config("later", "1", "sync-wave", "1")), harness.NoRetry)
 	e.WaitPhase("web", v1alpha1.OperationRunning, "waiting for healthy state")
@@ -237,7 +237,7 @@ func TestWatchesThatStartAgainDuringASyncDoNotRepeatIt(t *testing.T) {
 	var writing, relisted atomic.Bool
 	e.Hookd.API.Intercept(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
 		switch query := r.URL.Query(); {
-		case isWrite(r) && strings.HasSuffix(r.URL.Path, "/configmaps/a"):
+		case harness.IsWrite(r) && strings.HasSuffix(r.URL.Path, "/configmaps/a"):
 			for writing.Store(true); !relisted.Load() && r.Context().Err() == nil; {
 				time.Sleep(10 * time.Millisecond)
 			}

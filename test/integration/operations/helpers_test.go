@@ -24,24 +24,17 @@ const brokenManifest = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: [\n"
 
 // config returns a ConfigMap with one value. As a hook it succeeds at once.
 func config(name, value string, annotations ...string) string {
-	return annotated(harness.ConfigMap(name, "v", value), annotations...)
+	return harness.Annotated(harness.Versioned(name, value), annotations...)
 }
 
 // job returns a Job that runs until the test ends it.
 func job(name, image string, annotations ...string) string {
-	return annotated(harness.Job(name, image), annotations...)
+	return harness.Annotated(harness.Job(name, image), annotations...)
 }
 
 // quickJob returns a Job that completes by itself, as it needs no Pod.
 func quickJob(name, image string, annotations ...string) string {
 	return withSpec(job(name, image, annotations...), "completions: 0")
-}
-
-func annotated(manifest string, annotations ...string) string {
-	if len(annotations) == 0 {
-		return manifest
-	}
-	return harness.Annotated(manifest, annotations...)
 }
 
 func withSpec(manifest, field string) string {
@@ -58,25 +51,9 @@ func service(name string, port int) string {
 	return fmt.Sprintf("apiVersion: v1\nkind: Service\nmetadata:\n  name: %s\nspec:\n  clusterIP: None\n  ports: [{port: %d}]\n", name, port)
 }
 
-func documents(manifests ...string) string { return strings.Join(manifests, "---\n") }
-
 // only returns the files of an app that has the given manifests and no others.
 func only(app string, manifests ...string) harness.Files {
-	return harness.Files{app + "/all.yaml": documents(manifests...)}
-}
-
-// launch commits an app's manifests and creates it, automated, without waiting.
-func launch(e *harness.Env, app string, files harness.Files, patches ...string) string {
-	commit := e.Commit(e.Repo, files).After
-	e.CreateApp(app, append([]string{harness.Automated}, patches...)...)
-	return commit
-}
-
-func value(e *harness.Env, name string) string { return e.Value(harness.ConfigMaps, name, ".data.v") }
-
-func waitValue(e *harness.Env, name, want string) {
-	e.T.Helper()
-	e.WaitValue(harness.ConfigMaps, name, ".data.v", want)
+	return harness.Files{app + "/all.yaml": harness.Documents(manifests...)}
 }
 
 func edit(e *harness.Env, name, value string) {
@@ -85,11 +62,6 @@ func edit(e *harness.Env, name, value string) {
 
 func annotate(e *harness.Env, app, annotations string) {
 	e.PatchApp(app, "metadata: {annotations: {"+annotations+"}}")
-}
-
-func waitHealth(e *harness.Env, app string, want v1alpha1.HealthStatusCode) {
-	e.T.Helper()
-	e.WaitApp(app, string(want), func(app *v1alpha1.Application) bool { return app.Status.Health.Status == want })
 }
 
 func waitDeployed(e *harness.Env, app, commit string) *v1alpha1.Application {
@@ -113,10 +85,6 @@ func revisions(app *v1alpha1.Application) (all []string) {
 func settled(e *harness.Env, app string) *v1alpha1.Application {
 	e.Refresh(app)
 	return e.Refresh(app)
-}
-
-func isWrite(r *http.Request) bool {
-	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && !strings.Contains(r.URL.Path, "/leases")
 }
 
 func refuse(w http.ResponseWriter, code int) { http.Error(w, http.StatusText(code), code) }

@@ -34,7 +34,7 @@ func TestARequestedSyncDoesWhatItNamesAndNoMore(t *testing.T) {
 	second := e.Commit(e.Repo, only("web", hook, config("a", "2"))).After
 	assert.Equal(t, second, e.Sync("web", "{}").SyncResult.Revision, "a request fetches first")
 	assert.Equal(t, []string{"hook"}, created.take())
-	assert.Equal(t, "1", value(e, "b"))
+	assert.Equal(t, "1", e.Version("b"))
 	e.Sync("web", "{prune: true}")
 	e.WaitGone(harness.ConfigMaps, "b")
 	created.take()
@@ -42,7 +42,7 @@ func TestARequestedSyncDoesWhatItNamesAndNoMore(t *testing.T) {
 	e.Sync("web", "{revision: '"+first+"', syncStrategy: {apply: {}}}")
 	app := settled(e, "web")
 	assert.Equal(t, []string{"b"}, created.take())
-	assert.Equal(t, "1", value(e, "a"))
+	assert.Equal(t, "1", e.Version("a"))
 	assert.Equal(t, []string{first, second, second, first}, revisions(app))
 	assert.Equal(t, "tester", app.Status.History[3].InitiatedBy.Username)
 	assert.Equal(t, outOfSync, app.Status.Sync.Status)
@@ -80,7 +80,7 @@ func TestARollbackGetsPastAStuckSyncAndABrokenBranch(t *testing.T) {
 	e.Hookd.Idle()
 
 	assert.Equal(t, succeeded, e.Sync("web", "{revision: '"+good+"', prune: true}").Phase)
-	assert.Equal(t, "good", value(e, "a"))
+	assert.Equal(t, "good", e.Version("a"))
 	e.WaitGone(harness.Deployments, "web")
 }
 

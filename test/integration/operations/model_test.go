@@ -173,7 +173,7 @@ func (m *model) intercept(w http.ResponseWriter, r *http.Request, pass http.Hand
 	if _, declared := m.git[name]; r.Method == http.MethodDelete && (declared && !m.dropped[name] || strings.HasPrefix(name, "round-")) {
 		m.T.Errorf("hookd deleted %s, which git declares", name)
 	}
-	if isWrite(r) && len(m.faults) > 0 {
+	if harness.IsWrite(r) && len(m.faults) > 0 {
 		handle, m.faults = m.faults[0], m.faults[1:]
 	}
 	m.mu.Unlock()

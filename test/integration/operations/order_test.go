@@ -15,7 +15,7 @@ import (
 func TestPhasesAndWavesGoInOrderAndWaitForHealth(t *testing.T) {
 	e := harness.New(t)
 	created := startJournal(e)
-	commit := launch(e, "web", only("web",
+	commit := e.Launch("web", only("web",
 		config("post", "", "hook", "PostSync", "sync-wave", "-9"),
 		config("helm-post", "", "helm.sh/hook", "post-install,post-upgrade"),
 		config("late", "", "sync-wave", "2"),
@@ -29,7 +29,7 @@ func TestPhasesAndWavesGoInOrderAndWaitForHealth(t *testing.T) {
 		config("on-failure", "", "hook", "SyncFail"), config("skipped", "", "hook", "Skip"), config("helm-test", "", "helm.sh/hook", "test"),
 	))
 	e.WaitPhase("web", running, "healthy state of Deployment")
-	waitHealth(e, "web", v1alpha1.HealthProgressing)
+	e.WaitHealth("web", v1alpha1.HealthProgressing)
 	assert.Equal(t, []string{"helm-pre", "pre-presync", "pre-2-presync", "both", "early"}, created.take())
 
 	e.ReadyDeployment("web")
@@ -56,7 +56,7 @@ func TestPrunesGoHighestWaveFirstAndAreAwaited(t *testing.T) {
 	e.WaitPhase("web", running, "waiting for deletion of")
 	settled(e, "web")
 	assert.Empty(t, e.Value(harness.ConfigMaps, "low", ".metadata.deletionTimestamp"))
-	assert.Equal(t, "1", value(e, "low"))
+	assert.Equal(t, "1", e.Version("low"))
 
 	e.Patch(harness.ConfigMaps, "high", "metadata: {finalizers: []}")
 	waitDeployed(e, "web", commit)
@@ -69,7 +69,7 @@ func TestDeletePoliciesFollowTheOutcomeOfTheWholeSync(t *testing.T) {
 	hook := func(name, wave string, policy ...string) string {
 		return config(name, "", append([]string{"hook", "PreSync", "sync-wave", wave}, policy...)...)
 	}
-	commit := launch(e, "web", only("web",
+	commit := e.Launch("web", only("web",
 		hook("default", "1"),
 		hook("on-success", "2", "hook-delete-policy", "HookSucceeded"),
 		hook("on-failure", "3", "hook-delete-policy", "HookFailed"),
@@ -103,7 +103,7 @@ func TestDeletePoliciesFollowTheOutcomeOfTheWholeSync(t *testing.T) {
 func TestADegradedWaveFailsTheSyncAndEachRetryRunsItsHooksOnce(t *testing.T) {
 	e := harness.New(t)
 	created := startJournal(e)
-	launch(e, "web", only("web",
+	e.Launch("web", only("web",
 		nameless(config("pre-", "", "hook", "PreSync")), job("work", "work:1"), config("never", "", "sync-wave", "1"),
 		job("alert", "alert:1", "hook", "SyncFail", "hook-delete-policy", "HookFailed"),
 		job("undo", "undo:1", "hook", "SyncFail", "hook-delete-policy", "HookFailed"),
@@ -120,7 +120,7 @@ func TestADegradedWaveFailsTheSyncAndEachRetryRunsItsHooksOnce(t *testing.T) {
 	e.FinishJob("alert", true)
 	e.FinishJob("undo", true)
 	e.WaitPhase("web", failed, "is degraded")
-	waitHealth(e, "web", v1alpha1.HealthDegraded)
+	e.WaitHealth("web", v1alpha1.HealthDegraded)
 	assert.Nil(t, e.Get(harness.ConfigMaps, "never"))
 }
 
@@ -130,7 +130,7 @@ func TestWaitingAppsHoldNoWorker(t *testing.T) {
 	for i := range 4 {
 		name := fmt.Sprint("waiting-", i)
 		waitsFor := []string{job(name, "slow:1", "hook", "PreSync"), harness.Deployment(name, "slow:1")}[i%2]
-		files[name+"/all.yaml"] = documents(waitsFor, config(name, "1", "sync-wave", "1"))
+		files[name+"/all.yaml"] = harness.Documents(waitsFor, config(name, "1", "sync-wave", "1"))
 	}
 	e.Commit(e.Repo, files)
 	for i := range len(files) {
@@ -154,19 +154,19 @@ func TestAWaveWaitsForAChildApplicationToDeployItsNewSpec(t *testing.T) {
 	}
 	e.Commit(e.Repo, harness.Files{
 		"one/all.yaml": config("a", "1"),
-		"two/all.yaml": documents(config("a", "1"), job("check", "check:1", "hook", "PostSync")),
+		"two/all.yaml": harness.Documents(config("a", "1"), job("check", "check:1", "hook", "PostSync")),
 	})
 	// The parent declares itself too, and must not wait for itself.
 	e.Deploy("root", parent("one"))
-	waitHealth(e, "root", v1alpha1.HealthHealthy)
+	e.WaitHealth("root", v1alpha1.HealthHealthy)
 
 	commit := e.Push(parent("two"))
 	e.WaitPhase("child", running, "hook Job")
 	require.Equal(t, v1alpha1.HealthProgressing, settled(e, "root").Status.Health.Status)
-	assert.Equal(t, "one", value(e, "after"))
+	assert.Equal(t, "one", e.Version("after"))
 	e.Hookd.Idle()
 
 	e.FinishJob("check", true)
 	waitDeployed(e, "root", commit)
-	waitHealth(e, "root", v1alpha1.HealthHealthy)
+	e.WaitHealth("root", v1alpha1.HealthHealthy)
 }

@@ -14,7 +14,7 @@ import (
 
 func TestEachSwitchOfAutomatedSyncDoesOnlyItsOwnJob(t *testing.T) {
 	e := harness.New(t)
-	commit := launch(e, "web", only("web", config("a", "1"), config("b", "1")),
+	commit := e.Launch("web", only("web", config("a", "1"), config("b", "1")),
 		"spec: {syncPolicy: {automated: {enabled: false, prune: true, selfHeal: true}}}")
 	e.WaitStatus("web", outOfSync, commit)
 	require.Nil(t, settled(e, "web").Status.OperationState, "enabled: false is off")
@@ -22,7 +22,7 @@ func TestEachSwitchOfAutomatedSyncDoesOnlyItsOwnJob(t *testing.T) {
 	e.PatchApp("web", "spec: {syncPolicy: {automated: {enabled: true, prune: false, selfHeal: false}}}")
 	e.WaitSynced("web", commit)
 	e.WaitStatus("web", outOfSync, e.Push(only("web", config("a", "2"))))
-	assert.Equal(t, []string{"2", "1"}, []string{value(e, "a"), value(e, "b")}, "without prune")
+	assert.Equal(t, []string{"2", "1"}, []string{e.Version("a"), e.Version("b")}, "without prune")
 
 	e.PatchApp("web", harness.Pruning)
 	e.WaitGone(harness.ConfigMaps, "b")
@@ -31,15 +31,15 @@ func TestEachSwitchOfAutomatedSyncDoesOnlyItsOwnJob(t *testing.T) {
 	edit(e, "a", "hotfix")
 	e.WaitStatus("web", outOfSync, "")
 	deployments := len(settled(e, "web").Status.History)
-	assert.Equal(t, "hotfix", value(e, "a"), "without self-heal")
+	assert.Equal(t, "hotfix", e.Version("a"), "without self-heal")
 	e.PatchApp("web", harness.Healing)
 	assert.Len(t, e.WaitSynced("web", "").Status.History, deployments, "a heal is no deployment")
-	assert.Equal(t, "2", value(e, "a"))
+	assert.Equal(t, "2", e.Version("a"))
 
 	e.Push(only("web"))
 	e.WaitCondition("web", v1alpha1.ConditionSyncError, "wipe out all resources")
 	settled(e, "web")
-	assert.Equal(t, "2", value(e, "a"), "without allowEmpty")
+	assert.Equal(t, "2", e.Version("a"), "without allowEmpty")
 	e.PatchApp("web", "spec: {syncPolicy: {automated: {allowEmpty: true}}}")
 	e.WaitGone(harness.ConfigMaps, "a")
 	assert.Empty(t, e.WaitSynced("web", "").Status.Conditions)
@@ -65,7 +65,7 @@ func TestOnlyAChangeToWhatAnAppRendersIsANewAttempt(t *testing.T) {
 	commit := e.Push(harness.Files{"web/README.md": "no manifest"})
 	e.Hookd.Restart()
 	app := settled(e, "web")
-	assert.Equal(t, "hotfix", value(e, "a"))
+	assert.Equal(t, "hotfix", e.Version("a"))
 	assert.Equal(t, outOfSync, app.Status.Sync.Status)
 	assert.Equal(t, commit, app.Status.Sync.Revision)
 	assert.Equal(t, history, revisions(app))
@@ -86,7 +86,7 @@ func TestSelfHealRestoresOnlyWhatDriftedAndBacksOffInAFight(t *testing.T) {
 	created := startJournal(e)
 	e.Deploy("web", only("web", config("a", "git"), service("web", 80), config("hook", "", "hook", "PreSync"),
 		quickJob("seed", "seed:1", "sync-options", "Replace=true,Force=true")), harness.Healing)
-	waitHealth(e, "web", v1alpha1.HealthHealthy)
+	e.WaitHealth("web", v1alpha1.HealthHealthy)
 	created.take()
 	e.Hookd.API.Take()
 
@@ -96,7 +96,7 @@ func TestSelfHealRestoresOnlyWhatDriftedAndBacksOffInAFight(t *testing.T) {
 	assert.Empty(t, harness.Writes(e.Hookd.API.Take(), "/configmaps/"))
 
 	edit(e, "a", "rival")
-	waitValue(e, "a", "git")
+	e.WaitVersion("a", "git")
 	second := waitHealed(e, 2)
 	assertGaps(e, []time.Time{first.FinishedAt.Time, second.StartedAt.Time}, 2*time.Second)
 
@@ -119,7 +119,7 @@ func TestTheNewestCommitIsSyncedWhenTheMinimumIntervalEnds(t *testing.T) {
 	e.Hookd.Restart()
 	last := e.Push(only("web", config("a", "3")))
 	began := e.WaitStatus("web", outOfSync, last).Status.History[0].DeployStartedAt.Time
-	assert.Equal(t, "1", value(e, "a"))
+	assert.Equal(t, "1", e.Version("a"))
 
 	interval := time.Since(began).Truncate(time.Second) + 2*time.Second
 	annotate(e, "web", fmt.Sprint("hookd.io/min-sync-interval: ", interval))
@@ -144,14 +144,14 @@ func TestAPausedAppKeepsItsStatusCurrentAndASkippedOneIsLeftAlone(t *testing.T) 
 	annotate(e, "web", "hookd.io/paused: incident")
 	e.WaitCondition("web", syncHeld, "paused: incident")
 	e.WaitStatus("web", outOfSync, e.Push(only("web", config("a", "2"))))
-	assert.Equal(t, "1", value(e, "a"))
+	assert.Equal(t, "1", e.Version("a"))
 	assert.Equal(t, succeeded, e.Sync("web", "{}").Phase, "a person may still sync")
 
 	edit(e, "a", "hotfix")
 	e.WaitStatus("web", outOfSync, "")
 	until := time.Now().Add(2 * time.Second).Truncate(time.Second)
 	annotate(e, "web", fmt.Sprintf("hookd.io/paused-until: %q", until.Format(time.RFC3339)))
-	waitValue(e, "a", "2")
+	e.WaitVersion("a", "2")
 	assert.False(t, time.Now().Before(until))
 	e.WaitSynced("web", "")
 
@@ -161,7 +161,7 @@ func TestAPausedAppKeepsItsStatusCurrentAndASkippedOneIsLeftAlone(t *testing.T) 
 	commit := e.Push(only("web", config("a", "3")))
 	e.Hookd.Idle()
 	assert.Equal(t, version, e.App("web").ResourceVersion)
-	assert.Equal(t, "2", value(e, "a"))
+	assert.Equal(t, "2", e.Version("a"))
 	annotate(e, "web", "argocd.argoproj.io/skip-reconcile: perhaps")
 	e.WaitSynced("web", commit)
 

@@ -24,7 +24,7 @@ func timeWrites(e *harness.Env, path string) func() []time.Time {
 	var mu sync.Mutex
 	var moments []time.Time
 	e.Hookd.API.Intercept(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
-		if isWrite(r) && strings.Contains(r.URL.Path, path) {
+		if harness.IsWrite(r) && strings.Contains(r.URL.Path, path) {
 			mu.Lock()
 			moments = append(moments, time.Now())
 			mu.Unlock()
@@ -41,7 +41,7 @@ func timeWrites(e *harness.Env, path string) func() []time.Time {
 func TestRejectedContentIsTriedUpToItsLimitAndThenNeverAgain(t *testing.T) {
 	e := harness.New(t)
 	tries := timeWrites(e, "/services/")
-	launch(e, "web", only("web", service("web", badPort)), harness.Healing,
+	e.Launch("web", only("web", service("web", badPort)), harness.Healing,
 		"spec: {syncPolicy: {retry: {limit: 2, backoff: {duration: 200ms, factor: 3}}}}")
 	assert.EqualValues(t, 2, e.WaitPhase("web", failed, "(retried 2 times).").RetryCount)
 	e.WaitCondition("web", v1alpha1.ConditionSyncError, "Failed last sync attempt")
@@ -69,7 +69,7 @@ func TestRejectedContentIsTriedUpToItsLimitAndThenNeverAgain(t *testing.T) {
 
 func TestAPushedFixSupersedesAFailingOrWaitingSync(t *testing.T) {
 	e := harness.New(t)
-	launch(e, "web", only("web", service("web", badPort)), harness.Pruning, "spec: {syncPolicy: {retry: {limit: -1, backoff: {duration: 1h, maxDuration: 1h}}}}")
+	e.Launch("web", only("web", service("web", badPort)), harness.Pruning, "spec: {syncPolicy: {retry: {limit: -1, backoff: {duration: 1h, maxDuration: 1h}}}}")
 	e.WaitPhase("web", running, "Retrying attempt #1")
 	first := e.Push(only("web", service("web", 80)))
 	e.WaitSynced("web", first)
@@ -84,7 +84,7 @@ func TestAPushedFixSupersedesAFailingOrWaitingSync(t *testing.T) {
 func TestARunningHookIsLeftToFinishWhateverEndsItsSync(t *testing.T) {
 	e := harness.New(t)
 	created := startJournal(e)
-	launch(e, "web", only("web", job("first", "migrate:1", "hook", "PreSync"), config("never", "1")))
+	e.Launch("web", only("web", job("first", "migrate:1", "hook", "PreSync"), config("never", "1")))
 	e.WaitPhase("web", running, "hook Job")
 	e.Push(only("web", job("second", "migrate:2", "hook", "PreSync"), config("a", "1")))
 	e.WaitPhase("web", running, "superseded by a newer change; waiting")
@@ -122,7 +122,7 @@ func TestAnOutageUsesNoRetry(t *testing.T) {
 
 func refuseWrites(e *harness.Env, path string, code int) (end func()) {
 	e.Hookd.API.Intercept(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
-		if isWrite(r) && strings.Contains(r.URL.Path, path) {
+		if harness.IsWrite(r) && strings.Contains(r.URL.Path, path) {
 			refuse(w, code)
 		} else {
 			pass.ServeHTTP(w, r)
@@ -160,18 +160,18 @@ func TestARevertIsDeployedEvenIfTheSyncBeforeItWasNeverRecorded(t *testing.T) {
 	e.Deploy("web", only("web", config("a", "A")))
 	end := refuseWrites(e, "/applications/", http.StatusInternalServerError)
 	e.Push(only("web", config("a", "B")))
-	waitValue(e, "a", "B")
+	e.WaitVersion("a", "B")
 	commit := e.Push(only("web", config("a", "A")))
-	waitValue(e, "a", "A")
+	e.WaitVersion("a", "A")
 	end()
 	waitDeployed(e, "web", commit)
 }
 
 func TestAWaitForHealthTimesOutButAHookDoesNot(t *testing.T) {
 	e := harness.New(t, "--sync-timeout", "1s")
-	launch(e, "slow", only("slow", job("slow", "slow:1", "hook", "PreSync")))
+	e.Launch("slow", only("slow", job("slow", "slow:1", "hook", "PreSync")))
 	e.WaitPhase("slow", running, "hook Job")
-	launch(e, "web", only("web", harness.Deployment("web", "web:1"), config("late", "1", "sync-wave", "1"), config("alert", "", "hook", "SyncFail")), harness.Healing)
+	e.Launch("web", only("web", harness.Deployment("web", "web:1"), config("late", "1", "sync-wave", "1"), config("alert", "", "hook", "SyncFail")), harness.Healing)
 	assert.Zero(t, e.WaitPhase("web", failed, "timed out after 1s waiting for healthy state").RetryCount)
 	assert.NotNil(t, e.Get(harness.ConfigMaps, "alert"))
 	assert.Equal(t, failed, settled(e, "web").Status.OperationState.Phase)

@@ -17,7 +17,7 @@ func TestAnAppThatIsPushedToFasterThanItsHookRunsStillDeploys(t *testing.T) {
 	version := func(n int) harness.Files {
 		return harness.Files{
 			"web/hook.yaml": harness.Annotated(harness.Job("migrate", fmt.Sprintf("migrate:%d", n)), "hook", "PreSync"),
-			"web/a.yaml":    harness.ConfigMap("a", "v", fmt.Sprint(n)),
+			"web/a.yaml":    harness.Versioned("a", fmt.Sprint(n)),
 		}
 	}
 	e.Commit(e.Repo, version(1))
@@ -28,12 +28,12 @@ func TestAnAppThatIsPushedToFasterThanItsHookRunsStillDeploys(t *testing.T) {
 		e.WaitApp("web", "compared with the next push", func(app *v1alpha1.Application) bool { return app.Status.Sync.Revision == next })
 		e.FinishJob("migrate", true)
 	}
-	e.WaitValue(harness.ConfigMaps, "a", ".data.v", "2")
+	e.WaitVersion("a", "2")
 }
 
 func TestARevertIsDeployedAlthoughTheSyncBeforeItWasNeverRecorded(t *testing.T) {
 	e := harness.New(t)
-	e.Deploy("web", harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "1")})
+	e.Deploy("web", harness.Files{"web/a.yaml": harness.Versioned("a", "1")})
 	e.Hookd.API.Intercept(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
 		if r.Method == http.MethodPatch && strings.Contains(r.URL.Path, "/applications/") {
 			http.Error(w, "down", http.StatusInternalServerError)
@@ -41,19 +41,19 @@ func TestARevertIsDeployedAlthoughTheSyncBeforeItWasNeverRecorded(t *testing.T) 
 		}
 		pass.ServeHTTP(w, r)
 	})
-	e.Push(harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "2")})
-	e.WaitValue(harness.ConfigMaps, "a", ".data.v", "2")
+	e.Push(harness.Files{"web/a.yaml": harness.Versioned("a", "2")})
+	e.WaitVersion("a", "2")
 	e.Hookd.Kill()
 
-	e.Commit(e.Repo, harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "1")})
+	e.Commit(e.Repo, harness.Files{"web/a.yaml": harness.Versioned("a", "1")})
 	e.Hookd.API.Intercept(nil)
 	e.Hookd.Start()
-	e.WaitValue(harness.ConfigMaps, "a", ".data.v", "1")
+	e.WaitVersion("a", "1")
 }
 
 func TestAPruneThatWasAskedForOutlastsLaterOperations(t *testing.T) {
 	e := harness.New(t)
-	e.Deploy("web", harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "1"), "web/old.yaml": harness.ConfigMap("old", "v", "1")})
+	e.Deploy("web", harness.Files{"web/a.yaml": harness.Versioned("a", "1"), "web/old.yaml": harness.Versioned("old", "1")})
 	e.Create(harness.Deployments, harness.Deployment("user", "web:1")+"        envFrom: [{configMapRef: {name: old}}]\n")
 	e.WaitStatus("web", v1alpha1.SyncStatusOutOfSync, e.Push(harness.Files{"web/old.yaml": harness.Gone}))
 	e.Sync("web", "{prune: true}")
@@ -78,17 +78,17 @@ func TestASyncThatGitHasOvertakenTakesNothingOver(t *testing.T) {
 	awaitCompared := func(app, commit string) {
 		e.WaitApp(app, "compared with the push", func(app *v1alpha1.Application) bool { return app.Status.Sync.Revision == commit })
 	}
-	e.Deploy("other", harness.Files{"other/b.yaml": harness.ConfigMap("b", "v", "1"), "web/hook.yaml": hook(1), "web/a.yaml": harness.ConfigMap("a", "v", "1")})
+	e.Deploy("other", harness.Files{"other/b.yaml": harness.Versioned("b", "1"), "web/hook.yaml": hook(1), "web/a.yaml": harness.Versioned("a", "1")})
 	e.CreateApp("web", harness.Automated)
 	awaitHook(1)
-	awaitCompared("web", e.Push(harness.Files{"web/hook.yaml": hook(2), "web/moving.yaml": harness.ConfigMap("moving", "v", "old")}))
+	awaitCompared("web", e.Push(harness.Files{"web/hook.yaml": hook(2), "web/moving.yaml": harness.Versioned("moving", "old")}))
 	e.FinishJob("migrate", true)
 	awaitHook(2)
 
-	e.WaitSynced("other", e.Push(harness.Files{"web/moving.yaml": harness.Gone, "other/moving.yaml": harness.ConfigMap("moving", "v", "new")}))
+	e.WaitSynced("other", e.Push(harness.Files{"web/moving.yaml": harness.Gone, "other/moving.yaml": harness.Versioned("moving", "new")}))
 	awaitCompared("other", e.Push(harness.Files{"other/moving.yaml": harness.Gone}))
 	e.FinishJob("migrate", true)
 	e.WaitExists(harness.ConfigMaps, "a")
 	e.Hookd.Idle()
-	assert.Equal(t, "new", e.Value(harness.ConfigMaps, "moving", ".data.v"))
+	assert.Equal(t, "new", e.Version("moving"))
 }

@@ -39,10 +39,10 @@ func TestAManualAppReportsAndSyncsOnRequest(t *testing.T) {
 	commit = e.Commit(e.Repo, harness.Files{"web/a.yaml": version("a", 3)}).After
 	sync := e.Refresh("web").Status.Sync
 	assert.Equal(t, []string{"OutOfSync", commit}, []string{string(sync.Status), sync.Revision})
-	assert.Equal(t, "2", e.Value(harness.ConfigMaps, "a", ".data.v"))
+	assert.Equal(t, "2", e.Version("a"))
 
 	e.PatchApp("web", harness.Automated)
-	e.WaitValue(harness.ConfigMaps, "a", ".data.v", "3")
+	e.WaitVersion("a", "3")
 }
 
 func TestSpecChangesAreActedOnAndPruningIsOptIn(t *testing.T) {
@@ -50,7 +50,7 @@ func TestSpecChangesAreActedOnAndPruningIsOptIn(t *testing.T) {
 	e.Deploy("web", harness.Files{"web/a.yaml": version("a", 1), "web/b.yaml": version("b", 1)})
 
 	app := e.WaitStatus("web", "OutOfSync", e.Push(harness.Files{"web/b.yaml": harness.Gone, "web/a.yaml": version("a", 2)}))
-	assert.Equal(t, "2", e.Value(harness.ConfigMaps, "a", ".data.v"))
+	assert.Equal(t, "2", e.Version("a"))
 	require.NotNil(t, e.Get(harness.ConfigMaps, "b"))
 	assert.True(t, app.Status.Resources[1].RequiresPruning)
 	e.PatchApp("web", harness.Pruning)
@@ -58,16 +58,16 @@ func TestSpecChangesAreActedOnAndPruningIsOptIn(t *testing.T) {
 
 	e.Commit(e.Repo, harness.Files{"next/a.yaml": version("a", 3), "next/deep/c.yaml": version("c", 1)})
 	e.PatchApp("web", "spec: {source: {path: next}}")
-	e.WaitValue(harness.ConfigMaps, "a", ".data.v", "3")
+	e.WaitVersion("a", "3")
 	e.PatchApp("web", "spec: {source: {directory: {recurse: true}}}")
 	e.WaitExists(harness.ConfigMaps, "c")
 
 	e.Patch(harness.ConfigMaps, "a", "data: {v: edited}")
 	e.WaitStatus("web", "OutOfSync", "")
 	e.Refresh("web")
-	assert.Equal(t, "edited", e.Value(harness.ConfigMaps, "a", ".data.v"))
+	assert.Equal(t, "edited", e.Version("a"))
 	e.PatchApp("web", harness.Healing)
-	e.WaitValue(harness.ConfigMaps, "a", ".data.v", "3")
+	e.WaitVersion("a", "3")
 
 	e.CreateNamespace(e.ID + "-next")
 	e.PatchApp("web", "spec: {destination: {namespace: "+e.ID+"-next}}")
@@ -103,7 +103,7 @@ func TestAwkwardFilesApplyAndABrokenOneDeletesNothing(t *testing.T) {
 	e.Deploy(name, harness.Files{
 		"web/a.yaml":      version("a", 1),
 		"web/wide.yaml":   string(wide),
-		"web/big.yaml":    harness.ConfigMap("big", "v", strings.Repeat("x", 300<<10)),
+		"web/big.yaml":    harness.Versioned("big", strings.Repeat("x", 300<<10)),
 		"web/values.yaml": "extraObjects:\n- apiVersion: v1\n  kind: Secret\n  metadata: {name: nested}\n",
 		"web/list.json":   `{"apiVersion":"v1","kind":"List","items":[{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"listed"}}]}`,
 		"web/legacy.yaml": harness.Annotated(version("legacy", 1), "helm.sh/hook", "crd-install"),

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/test/harness"
 )
 
@@ -17,7 +18,7 @@ func TestWhatChangesNothingStartsNoSync(t *testing.T) {
 	e.Announce(push)
 	e.WaitSynced("web", push.After)
 	e.ReadyDeployment("web")
-	e.In(e.Control).WaitValue(harness.Applications, "web", ".status.health.status", "Healthy")
+	e.WaitHealth("web", v1alpha1.HealthHealthy)
 	e.Hookd.Idle()
 	e.Hookd.API.Take()
 	before, passes := e.App("web").Status, e.Hookd.Metric("hookd_pass_duration_seconds_count")
@@ -53,5 +54,5 @@ func TestWhatChangesNothingStartsNoSync(t *testing.T) {
 
 	// Only the last attempt counts: earlier content is deployed again.
 	e.WaitSynced("web", e.Push(harness.Files{"web/a.yaml": version("a", 1)}))
-	assert.Equal(t, "1", e.Value(harness.ConfigMaps, "a", ".data.v"))
+	assert.Equal(t, "1", e.Version("a"))
 }

@@ -59,11 +59,10 @@ func TestABurstSharesFetchesAndEndsAtItsLastPush(t *testing.T) {
 func TestAPushThatArrivesDuringASyncIsActedOnAfterwards(t *testing.T) {
 	e := harness.New(t, "--debounce=20ms")
 	e.Deploy("web", harness.Files{"web/a.yaml": version("a", 0)})
-	held, release := holdWrites(e, "/configmaps/a")
-	defer release()
+	awaitWrite, release := e.HoldWrites("/configmaps/a")
 
 	e.Push(harness.Files{"web/a.yaml": version("a", 1)})
-	held()
+	awaitWrite()
 	woken := e.Hookd.Metric("hookd_planner_woken_apps_total")
 	last := e.Push(harness.Files{"web/a.yaml": version("a", 2)})
 	e.Eventually(func() error {
@@ -73,7 +72,7 @@ func TestAPushThatArrivesDuringASyncIsActedOnAfterwards(t *testing.T) {
 
 	history := e.WaitSynced("web", last).Status.History
 	assert.Equal(t, last, history[len(history)-1].Revision)
-	assert.Equal(t, "2", e.Value(harness.ConfigMaps, "a", ".data.v"))
+	assert.Equal(t, "2", e.Version("a"))
 }
 
 func TestDeadRepositoriesDelayNoOther(t *testing.T) {
@@ -131,5 +130,5 @@ func TestEachAppFollowsItsOwnRevision(t *testing.T) {
 	announce(e.Repo.Tag("v1.1.0", second))
 	expect(second, second, second, second, first)
 	e.Refresh("sha")
-	assert.Equal(t, "1", e.Value(harness.ConfigMaps, "sha", ".data.v"))
+	assert.Equal(t, "1", e.Version("sha"))
 }

@@ -95,10 +95,9 @@ func TestSIGTERMLetsASyncFinish(t *testing.T) {
 	e.Eventually(func() error {
 		return harness.Expect(e.Hookd.Metric(`hookd_syncs_total{phase="Succeeded"`) == 1, "the sync is not counted")
 	})
-	held, release := holdWrites(e, "/configmaps/a")
-	defer release()
+	awaitWrite, release := e.HoldWrites("/configmaps/a")
 	commit := e.Push(harness.Files{"web/a.yaml": version("a", 2)})
-	held()
+	awaitWrite()
 
 	go func() {
 		for statusOf(e.Hookd.URL+"/readyz") == http.StatusOK {
@@ -107,7 +106,7 @@ func TestSIGTERMLetsASyncFinish(t *testing.T) {
 		release()
 	}()
 	assert.Zero(t, e.Hookd.Stop())
-	assert.Equal(t, "2", e.Value(harness.ConfigMaps, "a", ".data.v"))
+	assert.Equal(t, "2", e.Version("a"))
 	state := e.App("web").Status.OperationState
 	assert.EqualValues(t, "Succeeded", state.Phase)
 	assert.Equal(t, commit, state.SyncResult.Revision)

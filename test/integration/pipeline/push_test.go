@@ -6,21 +6,22 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/test/harness"
 )
 
 func TestAPushCostsOneWriteAndOneStatusUpdate(t *testing.T) {
 	e := harness.New(t)
-	e.Deploy("web", harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "1"), "web/b.yaml": harness.ConfigMap("b", "v", "1")})
-	e.Deploy("other", harness.Files{"other/c.yaml": harness.ConfigMap("c", "v", "1")})
+	e.Deploy("web", harness.Files{"web/a.yaml": harness.Versioned("a", "1"), "web/b.yaml": harness.Versioned("b", "1")})
+	e.Deploy("other", harness.Files{"other/c.yaml": harness.Versioned("c", "1")})
 	e.Hookd.Idle()
 	e.Hookd.API.Take()
 
-	commit := e.Push(harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "2")})
+	commit := e.Push(harness.Files{"web/a.yaml": harness.Versioned("a", "2")})
 	app := e.WaitSynced("web", commit)
 	e.Hookd.Idle()
 
-	assert.Equal(t, "2", e.Value(harness.ConfigMaps, "a", ".data.v"))
+	assert.Equal(t, "2", e.Version("a"))
 	assert.Equal(t, []harness.Request{
 		{Method: "PATCH", Path: "/api/v1/namespaces/" + e.Namespace + "/configmaps/a"},
 		{Method: "PATCH", Path: "/apis/argoproj.io/v1alpha1/namespaces/" + e.Control + "/applications/web"},
@@ -43,7 +44,7 @@ func TestAHookRunsBeforeTheRestAndADeploymentTurnsHealthy(t *testing.T) {
 	e.WaitSynced("web", commit)
 	e.WaitGone(harness.Jobs, "migrate")
 	e.ReadyDeployment("web")
-	e.In(e.Control).WaitValue(harness.Applications, "web", ".status.health.status", "Healthy")
+	e.WaitHealth("web", v1alpha1.HealthHealthy)
 
 	e.In(e.Control).Delete(harness.Applications, "web")
 	e.In(e.Control).WaitGone(harness.Applications, "web")

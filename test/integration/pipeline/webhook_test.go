@@ -119,8 +119,8 @@ func TestGitDecidesWhatChangedAndWhen(t *testing.T) {
 	require.Equal(t, 202, fromGitHub(e, "push", fmt.Sprintf(
 		`{"ref":"refs/heads/main","forced":true,"before":%q,"after":%q,"commits":[{"modified":["b/b.yaml"]}],"repository":{"clone_url":%q}}`,
 		rewind.Before, forced.After, e.Repo.URL())))
-	e.WaitValue(harness.ConfigMaps, "a", ".data.v", "1")
-	e.WaitValue(harness.ConfigMaps, "b", ".data.v", "2")
+	e.WaitVersion("a", "1")
+	e.WaitVersion("b", "2")
 
 	// The webhook comes before the server shows the commit.
 	early := e.Commit(e.Repo, harness.Files{"a/a.yaml": version("a", 3)})
@@ -136,5 +136,5 @@ func TestGitDecidesWhatChangedAndWhen(t *testing.T) {
 	// A late delivery takes nothing back.
 	e.Announce(forced)
 	e.Hookd.Idle()
-	assert.Equal(t, "3", e.Value(harness.ConfigMaps, "a", ".data.v"))
+	assert.Equal(t, "3", e.Version("a"))
 }

@@ -53,7 +53,7 @@ func TestNeitherANoisyRepositoryNorAFanOutStarvesALonePush(t *testing.T) {
 
 	e.Announce(e.Commit(quiet, versions(2, "lone")))
 	waitVersion(e, 2, "lone")
-	assert.Equal(t, "1", e.Value(harness.ConfigMaps, apps[0], ".data.v"))
+	assert.Equal(t, "1", e.Version(apps[0]))
 	release()
 	waitVersion(e, 2, apps...)
 }

@@ -17,7 +17,6 @@ import (
 )
 
 var (
-	leases = harness.Namespaced("coordination.k8s.io", "v1", "leases")
 	// cluster is shared, since each installation has streams of its own.
 	cluster *natscluster.Cluster
 )
@@ -70,16 +69,16 @@ func (f *fleet) join(flags ...string) *harness.Hookd {
 }
 
 func (f *fleet) members() (tokens []string) {
-	for _, lease := range f.In(f.Control).List(leases, "") {
+	for _, lease := range f.In(f.Control).List(harness.Leases, "") {
 		tokens = append(tokens, string(lease.GetUID()))
 	}
 	return slices.DeleteFunc(tokens, func(token string) bool {
-		return token == f.In(f.Control).Value(leases, "hookd-partitions", ".metadata.uid")
+		return token == f.In(f.Control).Value(harness.Leases, "hookd-partitions", ".metadata.uid")
 	})
 }
 
 func (f *fleet) holders() []string {
-	return strings.Split(f.In(f.Control).WaitExists(leases, "hookd-partitions").GetAnnotations()["hookd.io/holders"], ",")
+	return strings.Split(f.In(f.Control).WaitExists(harness.Leases, "hookd-partitions").GetAnnotations()["hookd.io/holders"], ",")
 }
 
 // waitBalanced waits until n replicas hold equal shares of all partitions.
@@ -113,7 +112,7 @@ func (f *fleet) appOn(h *harness.Hookd, prefix string) string {
 func versions(n int, apps ...string) harness.Files {
 	files := harness.Files{}
 	for _, app := range apps {
-		files[app+"/config.yaml"] = harness.ConfigMap(app, "v", strconv.Itoa(n))
+		files[app+"/config.yaml"] = harness.Versioned(app, strconv.Itoa(n))
 	}
 	return files
 }
@@ -132,7 +131,7 @@ func deploy(e *harness.Env, apps ...string) {
 func waitVersion(e *harness.Env, n int, apps ...string) {
 	e.T.Helper()
 	for _, app := range apps {
-		e.WaitValue(harness.ConfigMaps, app, ".data.v", strconv.Itoa(n))
+		e.WaitVersion(app, strconv.Itoa(n))
 	}
 }
 

@@ -76,7 +76,7 @@ func TestCommandsFindHookdAndLogInByThemselves(t *testing.T) {
 	target, err := url.Parse(e.Hookd.URL)
 	require.NoError(t, err)
 	control := e.In(e.Control)
-	control.Create(harness.Namespaced("", "v1", "serviceaccounts"), "{apiVersion: v1, kind: ServiceAccount, metadata: {name: powerless}}")
+	control.Create(harness.ServiceAccounts, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: powerless}}")
 	control.Create(harness.Pods, `{apiVersion: v1, kind: Pod, metadata: {name: hookd-0, labels: {app.kubernetes.io/name: hookd}},
   spec: {serviceAccountName: powerless, containers: [{name: hookd, image: hookd, ports: [{name: http, containerPort: `+target.Port()+`}]}]}}`)
 	control.ReadyPods("app.kubernetes.io/name=hookd")

@@ -1,3 +1,4 @@
+// Package reporting_test covers how hookd tells of a push: pushes, wait, commit statuses and notifications.
 package reporting_test
 
 import (
@@ -88,5 +89,5 @@ func (u *user) pushOf(commit string, want timeline.Outcome) (push timeline.Push)
 }
 
 func settings(app, value string) harness.Files {
-	return harness.Files{app + "/settings.yaml": harness.ConfigMap(app, "v", value)}
+	return harness.Files{app + "/settings.yaml": harness.Versioned(app, value)}
 }

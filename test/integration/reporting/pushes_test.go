@@ -27,7 +27,7 @@ func TestPushesExplainAndDoctorSayWhatBecameOfEachDelivery(t *testing.T) {
 		line := regexp.MustCompile(`"msg":"` + message + `".*"delivery":"` + synced.Delivery + `"`)
 		e.Eventually(func() error { return harness.Expect(line.MatchString(e.Hookd.Log()), "the log has no %s", line) })
 	}
-	skipped := u.pushOf(e.Push(harness.Files{"web/settings.yaml": "# a comment\n" + harness.ConfigMap("web", "v", "2")}), timeline.Done)
+	skipped := u.pushOf(e.Push(harness.Files{"web/settings.yaml": "# a comment\n" + harness.Versioned("web", "2")}), timeline.Done)
 	assert.Equal(t, timeline.ResultSkipped, skipped.Apps[0].Result)
 
 	one, two := e.Commit(e.Repo, settings("web", "3")), e.Commit(e.Repo, settings("web", "4"))

@@ -1,7 +1,6 @@
 package reporting_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -21,7 +20,7 @@ func TestWaitFollowsACommitHoweverItArrives(t *testing.T) {
 	t.Log("with no webhook")
 	lost := e.Commit(e.Repo, settings("web", "2")).After
 	assert.Equal(t, []string{"web"}, u.live(lost[:8]))
-	assert.Equal(t, "2", e.Value(harness.ConfigMaps, "web", ".data.v"))
+	assert.Equal(t, "2", e.Version("web"))
 
 	t.Log("when it affects nothing")
 	assert.Empty(t, u.live(e.Push(harness.Files{"README.md": "words"})))
@@ -35,7 +34,7 @@ func TestWaitFollowsACommitHoweverItArrives(t *testing.T) {
 	_, err = e.Repo.SetRef("refs/heads/main", aside.After)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"web"}, u.live(aside.After))
-	assert.Equal(t, "never", e.Value(harness.ConfigMaps, "web", ".data.v"))
+	assert.Equal(t, "never", e.Version("web"))
 
 	t.Log("when it is the last of several in one push")
 	first, last := e.Commit(e.Repo, settings("web", "3")), e.Commit(e.Repo, harness.Files{"README.md": "more"})
@@ -50,7 +49,7 @@ func TestWaitFollowsACommitHoweverItArrives(t *testing.T) {
 	waiting := u.startWait(missed)
 	e.Hookd.Start()
 	assert.Contains(t, names(decode[timeline.Progress](t, waiting(), 0)), "other")
-	assert.Equal(t, "2", e.Value(harness.ConfigMaps, "other", ".data.v"))
+	assert.Equal(t, "2", e.Version("other"))
 	assert.Equal(t, []string{"web"}, u.live(last.After))
 
 	unknown := u.run("wait", "--commit", strings.Repeat("a", 40), "--timeout", "3")
@@ -93,23 +92,10 @@ func TestWaitEndsOnlyOnHealthAndFailsWithTheCause(t *testing.T) {
 func TestWaitCoversTheApplicationsThatACommitCreates(t *testing.T) {
 	e := harness.New(t)
 	u := newUser(e)
-	e.Commit(e.Repo, harness.Files{"apps/one/settings.yaml": harness.ConfigMap("one", "v", "1")})
-	e.In(e.Control).Create(harness.ApplicationSets, fmt.Sprintf(`
-apiVersion: argoproj.io/v1alpha1
-kind: ApplicationSet
-metadata: {name: all}
-spec:
-  generators: [{git: {repoURL: %[1]q, revision: main, directories: [{path: "apps/*"}]}}]
-  template:
-    metadata: {name: "{{path.basename}}"}
-    spec:
-      project: default
-      source: {repoURL: %[1]q, targetRevision: main, path: "{{path}}"}
-      destination: {server: "https://kubernetes.default.svc", namespace: %[2]s}
-      syncPolicy: {automated: {}}
-`, e.Repo.URL(), e.Namespace))
+	e.Commit(e.Repo, harness.Files{"all/one/settings.yaml": harness.Versioned("one", "1")})
+	e.CreateSet("all")
 	e.WaitSynced("one", "")
-	assert.Equal(t, []string{"all", "two"}, u.live(e.Push(harness.Files{"apps/two/settings.yaml": harness.ConfigMap("two", "v", "1")})))
+	assert.Equal(t, []string{"all", "two"}, u.live(e.Push(harness.Files{"all/two/settings.yaml": harness.Versioned("two", "1")})))
 	assert.NotNil(t, e.Get(harness.ConfigMaps, "two"))
 
 	// The child deploys a folder that its commit does not touch.
@@ -124,7 +110,7 @@ func TestWaitFailsForAValueFileThatABrokenChartNeverGetsToRead(t *testing.T) {
 	u := newUser(e)
 	e.Deploy("web", harness.Files{
 		"web/Chart.yaml":         "{apiVersion: v2, name: web, version: 1.0.0}",
-		"web/templates/web.yaml": harness.ConfigMap("web", "v", "1"),
+		"web/templates/web.yaml": harness.Versioned("web", "1"),
 		"envs/first.yaml":        "a: 1",
 		"envs/second.yaml":       "b: 1",
 	}, "spec: {source: {helm: {valueFiles: [../envs/first.yaml, ../envs/second.yaml]}}}")

@@ -51,7 +51,7 @@ func TestCredentialsAreAddedAndRotatedAtRunTimeAndLeaveNoTrace(t *testing.T) {
 	}
 	charts := startChartRepository(t, ofCharts)
 	e.Repo.RequireAuth("robot", first)
-	e.Commit(e.Repo, harness.Files{"web/a.yaml": value("a", "1")})
+	e.Commit(e.Repo, harness.Files{"web/a.yaml": harness.Versioned("a", "1")})
 	e.CreateApp("web", harness.Automated)
 	e.CreateApp("chart", harness.Automated, source("repoURL: %q, chart: web, targetRevision: 1.x, path: null", charts.URL))
 	e.WaitCondition("web", "ComparisonError", e.Repo.URL())
@@ -63,11 +63,11 @@ func TestCredentialsAreAddedAndRotatedAtRunTimeAndLeaveNoTrace(t *testing.T) {
 	e.Refresh("web")
 	setPassword(first)
 	createRepository(e, "charts", charts.URL, "username: robot, password: "+ofCharts)
-	waitValue(e, "a", "1")
-	waitValue(e, "chart", "1.0.0 default")
+	e.WaitVersion("a", "1")
+	e.WaitVersion("chart", "1.0.0 default")
 
 	e.Repo.RequireAuth("robot", second)
-	commit := e.Push(harness.Files{"web/a.yaml": value("a", "2")})
+	commit := e.Push(harness.Files{"web/a.yaml": harness.Versioned("a", "2")})
 	e.Refresh("web") // A failure in the background is shown only after a grace period.
 	e.WaitCondition("web", "ComparisonError", e.Repo.URL())
 	setPassword(second)
@@ -91,7 +91,7 @@ func TestAProjectLimitsWhatIsRead(t *testing.T) {
 	control.Create(harness.AppProjects, fmt.Sprintf(`{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: team},
   spec: {sourceRepos: [%q], destinations: [{server: "*", namespace: "*"}]}}`, e.Repo.URL()))
 	setSourceRepos := func(repos string) { control.Patch(harness.AppProjects, "team", "spec: {sourceRepos: ["+repos+"]}") }
-	e.Commit(platform, harness.Files{"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": value("base", "1")})
+	e.Commit(platform, harness.Files{"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": harness.Versioned("base", "1")})
 	create := func(name string, files harness.Files, patches ...string) {
 		e.Commit(e.Repo, files)
 		e.CreateApp(name, append(patches, harness.Automated, "spec: {project: team}")...)
@@ -109,16 +109,16 @@ func TestAProjectLimitsWhatIsRead(t *testing.T) {
 	assert.Zero(t, platform.Requests())
 	e.WaitCondition("values", "InvalidSpecError", "/values.yaml is not permitted")
 	// A chart's dependency needs no entry, but without one it gets no credentials.
-	waitValue(e, "public", "1.0.0 default")
+	e.WaitVersion("public", "1.0.0 default")
 	assert.Contains(t, e.WaitCondition("private", "ComparisonError", "401"), "spec.sourceRepos")
 
 	setSourceRepos(fmt.Sprintf("%q, %q, %q", e.Repo.URL(), private.URL, public.URL+"/values.yaml"))
-	waitValue(e, "values", "1.0.0 url")
-	waitValue(e, "private", "1.0.0 default")
-	waitValue(e, "alias", "1.0.0 default")
+	e.WaitVersion("values", "1.0.0 url")
+	e.WaitVersion("private", "1.0.0 default")
+	e.WaitVersion("alias", "1.0.0 default")
 
 	createRepository(e, "platform", platform.URL(), "project: team")
-	waitValue(e, "base", "1")
+	e.WaitVersion("base", "1")
 	control.Delete(harness.Secrets, "platform")
 	e.WaitCondition("overlay", "InvalidSpecError", "not permitted")
 

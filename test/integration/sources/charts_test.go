@@ -29,7 +29,7 @@ func chart(name, version string) harness.Files {
 	return harness.Files{
 		name + "/Chart.yaml":       fmt.Sprintf("{apiVersion: v2, name: %s, version: %s}", name, version),
 		name + "/values.yaml":      "who: default",
-		name + "/templates/a.yaml": value("{{ .Release.Name }}", "{{ .Chart.Version }} {{ .Values.who }}"),
+		name + "/templates/a.yaml": harness.Versioned("{{ .Release.Name }}", "{{ .Chart.Version }} {{ .Values.who }}"),
 	}
 }
 

@@ -24,14 +24,14 @@ func TestAChangeToAnyInputReachesTheCluster(t *testing.T) {
 	e := harness.New(t, shortDebounce)
 	platform := e.NewRepo("acme/platform")
 	first := e.Commit(platform, harness.Files{
-		"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": value("base", "1"), "plain/a.yaml": value("submodule", "1"),
+		"base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": harness.Versioned("base", "1"), "plain/a.yaml": harness.Versioned("submodule", "1"),
 	}).After
 	commitFiles(e, gitserver.Files{
 		".gitmodules":                gitserver.Text("[submodule \"platform\"]\n\tpath = platform\n\turl = ../platform.git\n"),
 		"platform":                   gitserver.Gitlink(first),
 		"overlay/kustomization.yaml": gitserver.Text(fmt.Sprintf("resources: [%q]", platform.URL()+"//base?ref=main")),
 		"link/a.yaml":                gitserver.Symlink("../shared/a.yaml"),
-		"shared/a.yaml":              gitserver.Text(value("link", "1")),
+		"shared/a.yaml":              gitserver.Text(harness.Versioned("link", "1")),
 		"lib/v.libsonnet":            gitserver.Text(`"1"`),
 		"jsonnet/a.jsonnet": gitserver.Text(
 			`{apiVersion: "v1", kind: "ConfigMap", metadata: {name: std.extVar("app")}, data: {v: import "v.libsonnet"}}`),
@@ -41,29 +41,29 @@ func TestAChangeToAnyInputReachesTheCluster(t *testing.T) {
 	e.CreateApp("link", harness.Automated)
 	e.CreateApp("jsonnet", harness.Automated, source("directory: {jsonnet: {libs: [lib], extVars: [{name: app, value: $ARGOCD_APP_NAME}]}}"))
 	for _, name := range []string{"prod-base", "submodule", "link", "jsonnet"} {
-		waitValue(e, name, "1")
+		e.WaitVersion(name, "1")
 	}
 
-	second := e.Commit(platform, harness.Files{"base/a.yaml": value("base", "2"), "plain/a.yaml": value("submodule", "2")})
+	second := e.Commit(platform, harness.Files{"base/a.yaml": harness.Versioned("base", "2"), "plain/a.yaml": harness.Versioned("submodule", "2")})
 	e.Announce(second)
-	waitValue(e, "prod-base", "2")
+	e.WaitVersion("prod-base", "2")
 	e.Refresh("submodule")
-	assert.Equal(t, "1", e.Value(harness.ConfigMaps, "submodule", ".data.v"))
+	assert.Equal(t, "1", e.Version("submodule"))
 
 	commitFiles(e, gitserver.Files{
-		"platform": gitserver.Gitlink(second.After), "lib/v.libsonnet": gitserver.Text(`"2"`), "shared/a.yaml": gitserver.Text(value("link", "2")),
+		"platform": gitserver.Gitlink(second.After), "lib/v.libsonnet": gitserver.Text(`"2"`), "shared/a.yaml": gitserver.Text(harness.Versioned("link", "2")),
 	})
 	for _, name := range []string{"submodule", "link", "jsonnet"} {
-		waitValue(e, name, "2")
+		e.WaitVersion(name, "2")
 	}
 
 	e.Push(harness.Files{"overlay/.argocd-source.yaml": "kustomize: {namePrefix: override-}"})
-	waitValue(e, "override-base", "2")
+	e.WaitVersion("override-base", "2")
 }
 
 func TestASourceThatIsGonePrunesNothing(t *testing.T) {
 	e := harness.New(t, shortDebounce)
-	files := harness.Files{"web/a.yaml": value("a", "1"), "web/b.yaml": value("b", "1")}
+	files := harness.Files{"web/a.yaml": harness.Versioned("a", "1"), "web/b.yaml": harness.Versioned("b", "1")}
 	commit := e.Deploy("web", files, "spec: {syncPolicy: {automated: {prune: true, allowEmpty: true}}}")
 	uid := e.Value(harness.ConfigMaps, "a", ".metadata.uid")
 	failsWith := func(text string) {
@@ -86,7 +86,7 @@ func TestASourceThatIsGonePrunesNothing(t *testing.T) {
 	failsWith("does not exist")
 	e.Push(harness.Files{
 		"web/a.yaml": "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("4d", 32) + "\nsize 12345\n",
-		"web/b.yaml": value("b", "1"),
+		"web/b.yaml": harness.Versioned("b", "1"),
 	})
 	failsWith("LFS")
 

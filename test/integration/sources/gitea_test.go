@@ -49,7 +49,7 @@ func TestGitPushToGiteaChangesTheObjectOverHTTPAndSSH(t *testing.T) {
 	push := func(url, v string) {
 		for _, name := range []string{"http", "ssh"} {
 			require.NoError(t, os.MkdirAll(filepath.Join(clone, name), 0o750))
-			require.NoError(t, os.WriteFile(filepath.Join(clone, name, "a.yaml"), []byte(value(name, v)), 0o600))
+			require.NoError(t, os.WriteFile(filepath.Join(clone, name, "a.yaml"), []byte(harness.Versioned(name, v)), 0o600))
 		}
 		for _, args := range [][]string{{"add", "."}, {"commit", "--message", v}, {"push", url, "main"}} {
 			gitIn(t, clone, url, logins[url], args...)
@@ -57,8 +57,8 @@ func TestGitPushToGiteaChangesTheObjectOverHTTPAndSSH(t *testing.T) {
 	}
 	deployed := func(v string) {
 		t.Helper()
-		waitValue(e, "http", v)
-		waitValue(e, "ssh", v)
+		e.WaitVersion("http", v)
+		e.WaitVersion("ssh", v)
 	}
 
 	push(httpURL, "first")

@@ -20,18 +20,18 @@ func TestAChartInGitSeesItsClusterAndWakesOnlyItsReaders(t *testing.T) {
 	e := harness.New(t, shortDebounce)
 	files := chart("web", "1.0.0")
 	files["web/one.yaml"], files["web/two.yaml"] = "who: one", "who: two"
-	files["web/templates/cluster.yaml"] = value("{{ .Release.Name }}-cluster", "{{ .Capabilities.KubeVersion.Minor }}"+
+	files["web/templates/cluster.yaml"] = harness.Versioned("{{ .Release.Name }}-cluster", "{{ .Capabilities.KubeVersion.Minor }}"+
 		" {{ .Capabilities.APIVersions.Has `argoproj.io/v1alpha1/Application` }} {{ .Capabilities.APIVersions.Has `example.com/v1` }}")
 	e.Deploy("one", files, source("path: web, helm: {valueFiles: [one.yaml]}"))
 	commit := e.Deploy("two", nil, source("path: web, helm: {valueFiles: [two.yaml]}"))
 	var server version.Info
 	require.NoError(t, json.Unmarshal([]byte(e.Kubectl("", "get", "--raw", "/version")), &server))
-	waitValue(e, "one-cluster", server.Minor+" true false")
+	e.WaitVersion("one-cluster", server.Minor+" true false")
 	assert.EqualValues(t, "Helm", e.App("one").Status.SourceType)
 
 	woken := e.Hookd.Metric("hookd_planner_woken_apps_total")
 	e.WaitSynced("one", e.Push(harness.Files{"web/one.yaml": "who: changed"}))
-	waitValue(e, "one", "1.0.0 changed")
+	e.WaitVersion("one", "1.0.0 changed")
 	assert.Equal(t, woken+1, e.Hookd.Metric("hookd_planner_woken_apps_total"))
 	assert.Equal(t, commit, e.App("two").Status.Sync.Revision)
 
@@ -40,7 +40,7 @@ func TestAChartInGitSeesItsClusterAndWakesOnlyItsReaders(t *testing.T) {
 	e.CreateApp(long, harness.Automated, source("path: web"))
 	e.WaitCondition(long, "ComparisonError", "helm.releaseName")
 	e.PatchApp(long, source("helm: {releaseName: short}"))
-	waitValue(e, "short", "1.0.0 default")
+	e.WaitVersion("short", "1.0.0 default")
 }
 
 func TestRangesAndTagsOutsideGitAreFollowedByThePoll(t *testing.T) {
@@ -49,7 +49,7 @@ func TestRangesAndTagsOutsideGitAreFollowedByThePoll(t *testing.T) {
 	createRepository(e, "registry", registry, `insecureOCIForceHttp: "true"`)
 	publish := func(version string) {
 		pushImage(t, registry+"/charts/web", version, chartLayer, chart("web", version))
-		pushImage(t, registry+"/config", "latest", ocispec.MediaTypeImageLayerGzip, harness.Files{"image/a.yaml": value("image", version+" default")})
+		pushImage(t, registry+"/config", "latest", ocispec.MediaTypeImageLayerGzip, harness.Files{"image/a.yaml": harness.Versioned("image", version+" default")})
 	}
 	publish("1.0.0")
 	e.CreateApp("repository", harness.Automated, source("repoURL: %q, chart: web, targetRevision: 1.x, path: null", charts.URL))
@@ -59,14 +59,14 @@ func TestRangesAndTagsOutsideGitAreFollowedByThePoll(t *testing.T) {
 	e.Deploy("umbrella", umbrella("umbrella", charts.URL))
 	moving := []string{"repository", "registry", "image", "umbrella"}
 	for _, name := range moving {
-		waitValue(e, name, "1.0.0 default")
+		e.WaitVersion(name, "1.0.0 default")
 	}
 
 	charts.publish("2.0.0")
 	charts.publish("1.1.0")
 	publish("1.1.0")
 	for _, name := range moving {
-		waitValue(e, name, "1.1.0 default")
+		e.WaitVersion(name, "1.1.0 default")
 	}
 	e.WaitSynced("repository", "1.1.0")
 	e.WaitSynced("exact", "1.0.0")
@@ -75,17 +75,17 @@ func TestRangesAndTagsOutsideGitAreFollowedByThePoll(t *testing.T) {
 func TestAChartTakesItsValuesFromAnotherSource(t *testing.T) {
 	e := harness.New(t)
 	charts := startChartRepository(t, "")
-	e.Deploy("web", harness.Files{"env/prod.yaml": "who: prod", "extra/a.yaml": value("extra", "1")}, fmt.Sprintf(`spec:
+	e.Deploy("web", harness.Files{"env/prod.yaml": "who: prod", "extra/a.yaml": harness.Versioned("extra", "1")}, fmt.Sprintf(`spec:
   source: null
   sources:
   - {repoURL: %q, chart: web, targetRevision: 1.0.0, helm: {valueFiles: [$values/env/prod.yaml]}}
   - {repoURL: %q, ref: values, path: extra}`, charts.URL, e.Repo.URL()))
-	waitValue(e, "web", "1.0.0 prod")
-	waitValue(e, "extra", "1")
+	e.WaitVersion("web", "1.0.0 prod")
+	e.WaitVersion("extra", "1")
 
 	commit := e.Push(harness.Files{"env/prod.yaml": "who: changed"})
 	status := e.WaitSynced("web", commit).Status
-	waitValue(e, "web", "1.0.0 changed")
+	e.WaitVersion("web", "1.0.0 changed")
 	assert.Equal(t, []string{"1.0.0", commit}, status.History[1].Revisions)
 	assert.Equal(t, []v1alpha1.ApplicationSourceType{"Helm", "Directory"}, status.SourceTypes)
 }

@@ -18,7 +18,7 @@ func TestARunawayTemplateFailsItsAppAlone(t *testing.T) {
 	e.Commit(e.Repo, files)
 	e.CreateApp("endless", harness.Automated)
 
-	e.Deploy("web", harness.Files{"web/a.yaml": value("a", "1")})
+	e.Deploy("web", harness.Files{"web/a.yaml": harness.Versioned("a", "1")})
 	assert.Contains(t, e.WaitCondition("endless", "ComparisonError", "limit"), "3s")
 
 	e.WaitSynced("endless", e.Push(harness.Files{"endless/templates/loop.yaml": harness.Gone}))
@@ -29,11 +29,11 @@ func TestOneChangeToAnAppOfFiveThousandObjectsCostsOneWrite(t *testing.T) {
 	const fileCount, perFile = 50, 100
 	e := harness.Prepare(t, nil)
 	e.Start()
-	files := harness.Files{"big/one.yaml": value("one", "1")}
+	files := harness.Files{"big/one.yaml": harness.Versioned("one", "1")}
 	for i := range fileCount {
 		var text strings.Builder
 		for j := range perFile {
-			text.WriteString("---\n" + value(fmt.Sprintf("c-%d-%d", i, j), "1"))
+			text.WriteString("---\n" + harness.Versioned(fmt.Sprintf("c-%d-%d", i, j), "1"))
 		}
 		files[fmt.Sprintf("big/%d.yaml", i)] = text.String()
 	}
@@ -49,10 +49,10 @@ func TestOneChangeToAnAppOfFiveThousandObjectsCostsOneWrite(t *testing.T) {
 	e.Hookd.Idle()
 	e.Hookd.API.Take()
 
-	push := e.Commit(e.Repo, harness.Files{"big/one.yaml": value("one", "2")})
+	push := e.Commit(e.Repo, harness.Files{"big/one.yaml": harness.Versioned("one", "2")})
 	began = time.Now()
 	e.Announce(push)
-	waitValue(e, "one", "2")
+	e.WaitVersion("one", "2")
 	t.Logf("the change took %s", time.Since(began))
 	e.WaitSynced("big", push.After)
 	e.Hookd.Idle()

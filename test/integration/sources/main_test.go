@@ -13,14 +13,6 @@ func TestMain(m *testing.M) { harness.Main(m) }
 // shortDebounce spares tests that push often the wait for a window to end.
 const shortDebounce = "--debounce=20ms"
 
-// value returns a ConfigMap with the one key v.
-func value(name, v string) string { return harness.ConfigMap(name, "v", v) }
-
-func waitValue(e *harness.Env, name, want string) {
-	e.T.Helper()
-	e.WaitValue(harness.ConfigMaps, name, ".data.v", want)
-}
-
 // source returns a patch for an app's source, from the inside of a YAML flow mapping.
 func source(format string, args ...any) string {
 	return "spec: {source: {" + fmt.Sprintf(format, args...) + "}}"

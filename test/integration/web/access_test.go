@@ -52,7 +52,7 @@ func TestStrangersSeeNothingAndCannotFloodTheAPIServer(t *testing.T) {
 		assert.Equal(t, http.StatusNotFound, alice.get(path).status, path)
 	}
 	assert.Equal(t, http.StatusOK, alice.get("/readyz").status)
-	push := e.Commit(e.Repo, harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "2")})
+	push := e.Commit(e.Repo, harness.Files{"web/a.yaml": harness.Versioned("a", "2")})
 	_, err = webhooktest.Send(t.Context(), alice.url+"/api/webhook", harness.Secret, webhooktest.Push{RepoURL: e.Repo.URL(), Ref: push.Ref, Before: push.Before, After: push.After})
 	require.NoError(t, err)
 	e.WaitSynced("web", push.After)
@@ -84,9 +84,9 @@ func TestEachUserSeesAndDoesWhatTheirRolesAllow(t *testing.T) {
 	assert.Equal(t, http.StatusForbidden, all.act("web", "pause", "").status)
 	assert.Empty(t, e.App("web").Annotations)
 
-	hidden := e.Push(harness.Files{"payroll/b.yaml": harness.ConfigMap("b", "v", "2")})
+	hidden := e.Push(harness.Files{"payroll/b.yaml": harness.Versioned("b", "2")})
 	e.WaitSynced("payroll", hidden)
-	mixed := e.Push(harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "2"), "payroll/b.yaml": harness.ConfigMap("Not_A_Name")})
+	mixed := e.Push(harness.Files{"web/a.yaml": harness.Versioned("a", "2"), "payroll/b.yaml": harness.ConfigMap("Not_A_Name")})
 	e.WaitSynced("web", mixed)
 	assert.Contains(t, all.await("/api/v1/commits/"+mixed, `"state":"failed"`), "payroll")
 	progress := read[timeline.Progress](narrow, "/api/v1/commits/"+mixed)
@@ -127,6 +127,6 @@ func TestASessionOutlivesTheProcessButNotItsTokenAndResistsOtherSites(t *testing
 	assert.Empty(t, e.App("web").Annotations)
 	assert.Equal(t, http.StatusOK, browser.act("web", "pause", "{}").status)
 
-	e.In(e.Control).Delete(serviceAccounts, "alice")
+	e.In(e.Control).Delete(harness.ServiceAccounts, "alice")
 	browser.await("/api/v1/applications", "not logged in")
 }

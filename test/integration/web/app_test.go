@@ -18,9 +18,9 @@ import (
 func TestActionsAreTakenInTheUsersName(t *testing.T) {
 	e := harness.New(t)
 	first := e.Deploy("web", harness.Files{
-		"web/a.yaml": harness.ConfigMap("a", "v", "1"), "web/b.yaml": harness.Annotated(harness.ConfigMap("b"), "sync-options", "Prune=confirm"),
+		"web/a.yaml": harness.Versioned("a", "1"), "web/b.yaml": harness.Annotated(harness.ConfigMap("b"), "sync-options", "Prune=confirm"),
 	})
-	second := e.Push(harness.Files{"web/a.yaml": harness.ConfigMap("a", "v", "2")})
+	second := e.Push(harness.Files{"web/a.yaml": harness.Versioned("a", "2")})
 	id := e.WaitSynced("web", second).Status.History[0].ID
 	alice := newUser(e, "alice", operator)
 	do := func(action, body string, want int) {
@@ -38,13 +38,13 @@ func TestActionsAreTakenInTheUsersName(t *testing.T) {
 	do("delete", "", http.StatusNotFound)
 
 	do("rollback", fmt.Sprintf(`{"id": %d, "pause": true}`, id), http.StatusOK)
-	e.WaitValue(harness.ConfigMaps, "a", ".data.v", "1")
+	e.WaitVersion("a", "1")
 	state := e.WaitApp("web", "rolled back", func(app *v1alpha1.Application) bool { return len(app.Status.History) == 3 }).Status.OperationState
 	assert.Equal(t, alice.name, state.Operation.InitiatedBy.Username)
 	assert.Equal(t, first, state.SyncResult.Revision)
 	alice.await(appPath(e, "web")+"/events", alice.name+" asked for a rollback")
 	do("resume", "", http.StatusOK)
-	e.WaitValue(harness.ConfigMaps, "a", ".data.v", "2")
+	e.WaitVersion("a", "2")
 	e.WaitSynced("web", second)
 
 	do("auto-sync", `{"enabled": false}`, http.StatusOK)
@@ -61,7 +61,7 @@ func TestActionsAreTakenInTheUsersName(t *testing.T) {
 
 func TestAnAppShowsItsOwnObjectsAndNoSecrets(t *testing.T) {
 	e := harness.New(t)
-	e.Deploy("web", harness.Files{"web/web.yaml": harness.Deployment("web", "web:1"), "web/login.yaml": secret("login", "old-hunter2")})
+	e.Deploy("web", harness.Files{"web/web.yaml": harness.Deployment("web", "web:1"), "web/login.yaml": harness.SecretManifest("login", "old-hunter2")})
 	e.Create(harness.Deployments, harness.Deployment("foreign", "foreign:1"))
 	alice := newUser(e, "alice", viewer)
 	web := appPath(e, "web")
@@ -76,7 +76,7 @@ func TestAnAppShowsItsOwnObjectsAndNoSecrets(t *testing.T) {
 
 	e.PatchApp("web", "spec: {syncPolicy: null}")
 	e.Refresh("web")
-	e.WaitStatus("web", v1alpha1.SyncStatusOutOfSync, e.Push(harness.Files{"web/login.yaml": secret("login", "new-hunter2")}))
+	e.WaitStatus("web", v1alpha1.SyncStatusOutOfSync, e.Push(harness.Files{"web/login.yaml": harness.SecretManifest("login", "new-hunter2")}))
 	e.CreateApp("leaky", fmt.Sprintf("spec: {source: {repoURL: %q, helm: {values: 'password: hunter2'}}}", strings.Replace(e.Repo.URL(), "://", "://bot:hunter2@", 1)))
 	e.Refresh("leaky")
 	alice.await(web+"/diff", "hidden, new value")

@@ -19,10 +19,7 @@ import (
 func TestMain(m *testing.M) { harness.Main(m) }
 
 var (
-	serviceAccounts = harness.Namespaced("", "v1", "serviceaccounts")
-	roles           = harness.Namespaced("rbac.authorization.k8s.io", "v1", "roles")
-	roleBindings    = harness.Namespaced("rbac.authorization.k8s.io", "v1", "rolebindings")
-	accessReviews   = harness.ClusterScoped("authorization.k8s.io", "v1", "subjectaccessreviews")
+	accessReviews = harness.ClusterScoped("authorization.k8s.io", "v1", "subjectaccessreviews")
 )
 
 // Rules for grant and newUser.
@@ -38,8 +35,8 @@ func viewerOf(app string) string {
 // grant gives a subject rules in the control namespace.
 func grant(e *harness.Env, role, subject string, rules ...string) {
 	const head = "{apiVersion: rbac.authorization.k8s.io/v1, metadata: {name: %[1]s}, "
-	e.In(e.Control).Create(roles, fmt.Sprintf(head+"kind: Role, rules: [%s]}", role, strings.Join(rules, ",")))
-	e.In(e.Control).Create(roleBindings, fmt.Sprintf(head+"kind: RoleBinding, subjects: [%s], roleRef: {kind: Role, name: %[1]s}}", role, subject))
+	e.In(e.Control).Create(harness.Roles, fmt.Sprintf(head+"kind: Role, rules: [%s]}", role, strings.Join(rules, ",")))
+	e.In(e.Control).Create(harness.RoleBindings, fmt.Sprintf(head+"kind: RoleBinding, subjects: [%s], roleRef: {kind: Role, name: %[1]s}}", role, subject))
 }
 
 // client is someone who calls hookd. It keeps cookies and follows no redirect.
@@ -59,7 +56,7 @@ func stranger(e *harness.Env) *client {
 // newUser returns a client with the token of a new service account.
 func newUser(e *harness.Env, name string, rules ...string) *client {
 	grant(e, name, fmt.Sprintf("{kind: ServiceAccount, name: %s, namespace: %s}", name, e.Control), rules...)
-	e.In(e.Control).Create(serviceAccounts, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: "+name+"}}")
+	e.In(e.Control).Create(harness.ServiceAccounts, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: "+name+"}}")
 	c := stranger(e)
 	c.name = "system:serviceaccount:" + e.Control + ":" + name
 	c.token = strings.TrimSpace(e.In(e.Control).Kubectl("", "create", "token", name))
@@ -140,10 +137,6 @@ func (c *client) appNames() []string {
 
 func appPath(e *harness.Env, name string) string {
 	return "/api/v1/applications/" + e.Control + "/" + name
-}
-
-func secret(name, value string) string {
-	return fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {password: %s}}", name, value)
 }
 
 func reviews(e *harness.Env, kind string) int {
