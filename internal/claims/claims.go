@@ -5,7 +5,6 @@
 package claims
 
 import (
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -18,12 +17,6 @@ type Object struct {
 	Server string
 	kube.Key
 }
-
-// Tick orders changes. The apps that one change affects share a tick.
-type Tick uint64
-
-// startUp is the tick of whatever happened while this process was not running.
-const startUp Tick = 1
 
 // Registry holds the claims of every app. Its methods are safe for concurrent use.
 type Registry struct {
@@ -38,32 +31,6 @@ type Registry struct {
 	waiters   map[string]map[string]struct{}
 	// moving are the moves that have no end yet.
 	moving []*move
-}
-
-// move is the changes by which an object may have gone to another app: from the one that took it out of its own,
-// until every app has next been up to date. Before that it can have moved on again without anyone having seen it.
-type move struct{ from, until Tick }
-
-const openEnded = Tick(math.MaxUint64)
-
-func (r *Registry) moveAt(tick Tick) *move {
-	if last := len(r.moving) - 1; last < 0 || r.moving[last].from != tick {
-		r.moving = append(r.moving, &move{tick, openEnded})
-	}
-	return r.moving[len(r.moving)-1]
-}
-
-// endMoves ends every move if no app is about to render.
-func (r *Registry) endMoves() {
-	for _, a := range r.undecided {
-		if a.answered < a.touched {
-			return
-		}
-	}
-	for _, m := range r.moving {
-		m.until = r.clock
-	}
-	r.moving = nil
 }
 
 type app struct {
@@ -123,41 +90,6 @@ func (r *Registry) Describe(name string, source Source) {
 	r.get(name).Source = source
 }
 
-// Restart notes that an app has become this process's. Its claims are as observed until it has rendered.
-func (r *Registry) Restart(name string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	a := r.get(name)
-	a.touched, a.since, a.answered, a.settled, a.touchedAt = startUp, startUp, 0, 0, time.Now()
-	r.undecided[name] = a
-}
-
-// Touch notes that one change affects the given apps, whose claims are unknown until they have rendered.
-func (r *Registry) Touch(names ...string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.clock++
-	for _, name := range names {
-		a := r.get(name)
-		// A new app may be the new home of objects that left git before it was made, so its since stays zero.
-		if r.undecided[name] == nil && a.touched > 0 {
-			a.since = r.clock
-		}
-		a.touched, a.touchedAt = r.clock, time.Now()
-		r.undecided[name] = a
-	}
-}
-
-// Touched returns the latest change that has affected an app. Read it before rendering.
-func (r *Registry) Touched(name string) Tick {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if a := r.apps[name]; a != nil {
-		return a.touched
-	}
-	return 0
-}
-
 // Declare records what an app renders as of a change. The keys must be in order.
 func (r *Registry) Declare(name string, at Tick, server string, keys []kube.Key) {
 	r.update(func() []string {
@@ -205,76 +137,6 @@ func (r *Registry) Keep(name string, keys []kube.Key) {
 			delete(a.dropped, key)
 		}
 	}
-}
-
-// Answer notes that an app has dealt with every change up to a tick. If it has failed to render,
-// the objects that it might claim stay protected.
-func (r *Registry) Answer(name string, at Tick, failed bool) {
-	r.update(func() []string {
-		a := r.apps[name]
-		if a == nil {
-			return nil
-		}
-		_, wasUndecided := r.undecided[name]
-		news := at > a.answered
-		a.answered = max(a.answered, at)
-		if a.answered >= a.touched && !failed {
-			delete(r.undecided, name)
-			news = news || wasUndecided
-		}
-		if r.endMoves(); !news {
-			return nil
-		}
-		return r.takeWaiters(name)
-	})
-}
-
-// Settle notes that an app's status shows every change up to a tick, and reports whether that is news.
-func (r *Registry) Settle(name string, at Tick) (news bool) {
-	r.update(func() []string {
-		a := r.apps[name]
-		if news = a != nil && at > a.settled; !news {
-			return nil
-		}
-		a.settled = at
-		return r.takeWaiters(name)
-	})
-	return news
-}
-
-// Unsettled reports whether an app's status does not yet show a change that has affected it.
-func (r *Registry) Unsettled(name string) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	a := r.apps[name]
-	return a != nil && a.settled < a.touched
-}
-
-// Await has waiter woken at the next news of another app. Call it before looking at that app.
-func (r *Registry) Await(waiter, name string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.await(waiter, name)
-}
-
-func (r *Registry) await(waiter, name string) {
-	if r.waiters[name] == nil {
-		r.waiters[name] = map[string]struct{}{}
-	}
-	r.waiters[name][waiter] = struct{}{}
-}
-
-// Notify wakes whoever awaits an app.
-func (r *Registry) Notify(name string) {
-	r.update(func() []string { return r.takeWaiters(name) })
-}
-
-func (r *Registry) takeWaiters(name string) (waiters []string) {
-	for waiter := range r.waiters[name] {
-		waiters = append(waiters, waiter)
-	}
-	delete(r.waiters, name)
-	return waiters
 }
 
 // Forget drops an app that has gone.

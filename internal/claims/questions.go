@@ -63,18 +63,14 @@ func (r *Registry) Ask(q Question) (s Standing) {
 	return s
 }
 
-// moveOf returns when an object left an app. If that is not known, it was before start-up.
-func (a *app) moveOf(key kube.Key) move {
-	if m := a.dropped[key]; m != nil {
-		return *m
-	}
-	return move{startUp, startUp}
-}
-
 // related reports whether one change can affect both apps.
 func (a *app) related(other *app) bool {
-	return a.touched == other.touched && a.touched != startUp || len(other.Repos) == 0 ||
-		slices.ContainsFunc(a.Repos, func(repo string) bool { return slices.Contains(other.Repos, repo) })
+	return a.touched == other.touched && a.touched != startUp || other.mayRead(a.Repos)
+}
+
+// mayRead reports whether an app reads one of some repositories, or has yet to say what it reads.
+func (a *app) mayRead(repos []string) bool {
+	return len(a.Repos) == 0 || slices.ContainsFunc(repos, func(repo string) bool { return slices.Contains(a.Repos, repo) })
 }
 
 // fearsFor reports whether another app, which fails to render, may be where the object has moved.
@@ -106,26 +102,6 @@ func (r *Registry) occupant(q Question, counts func(app string) bool) (occupant 
 	return occupant
 }
 
-// InBacklog reports whether an app has had no change since start-up, and has yet to finish its first pass.
-func (r *Registry) InBacklog(name string) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	a := r.apps[name]
-	return a != nil && a.touched == startUp && a.settled < startUp
-}
-
-// Unrendered returns the apps of a repository that have not rendered since they became this process's.
-func (r *Registry) Unrendered(repo string) (names []string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for name, a := range r.undecided {
-		if a.touched == startUp && a.answered < startUp && slices.Contains(a.Repos, repo) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 // AppsOn returns the apps that were last known to deploy to a cluster.
 func (r *Registry) AppsOn(server string) (names []string) {
 	r.mu.Lock()
@@ -144,6 +120,3 @@ func (r *Registry) Declares(name string, object Object) bool {
 	defer r.mu.Unlock()
 	return slices.Contains(r.declarers[object], name)
 }
-
-// OnlyStartedUp reports whether no change has affected an app since start-up.
-func (r *Registry) OnlyStartedUp(name string) bool { return r.Touched(name) == startUp }

@@ -1,7 +1,6 @@
 package claims
 
 import (
-	"slices"
 	"time"
 
 	"github.com/hookd/hookd/internal/kube"
@@ -55,8 +54,7 @@ func (r *Registry) Reply(in Inquiry, owns func(app string) bool) (s Standing) {
 	for name, other := range r.undecided {
 		affected := in.DroppedAgo < 0 || time.Since(other.touchedAt) <= in.DroppedAgo+sightingGap
 		switch {
-		case name == in.App:
-		case len(other.Repos) > 0 && !slices.ContainsFunc(in.Repos, func(repo string) bool { return slices.Contains(other.Repos, repo) }):
+		case name == in.App || !other.mayRead(in.Repos):
 		case other.answered < other.touched:
 			s.Rendering = max(s.Rendering, name)
 		case affected && (!in.Cascade || other.maySucceed(in.Source, in.Object)):
@@ -75,16 +73,4 @@ func (s Standing) With(other Standing) Standing {
 		Declarer: max(s.Declarer, other.Declarer), Rendering: max(s.Rendering, other.Rendering),
 		Failing: max(s.Failing, other.Failing), Occupant: max(s.Occupant, other.Occupant),
 	}
-}
-
-// UnsettledApps returns the apps whose status does not yet show a change that has affected them.
-func (r *Registry) UnsettledApps() (names []string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for name, a := range r.apps {
-		if a.settled < a.touched {
-			names = append(names, name)
-		}
-	}
-	return names
 }

@@ -10,16 +10,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hookd/hookd/api/v1alpha1"
-	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/compare"
-	"github.com/hookd/hookd/internal/dedupe"
 	"github.com/hookd/hookd/internal/desired"
 	"github.com/hookd/hookd/internal/hook"
 	"github.com/hookd/hookd/internal/kube"
 	"github.com/hookd/hookd/internal/outage"
 	"github.com/hookd/hookd/internal/prune"
 	"github.com/hookd/hookd/internal/syncopt"
-	"github.com/hookd/hookd/internal/syncplan"
 )
 
 const maxMessage = 4000
@@ -189,138 +186,4 @@ func (p *Pass) claim(ctx context.Context) error {
 		return outage.Mark(err)
 	}
 	return nil
-}
-
-func (p *Pass) beginNextTry() {
-	p.progress, p.results, p.Hooks.Run = progress{}, indexResults(nil), newRun()
-	dedupe.SetInfo(p.State, runInfo, p.Hooks.Run)
-	p.State.Message, p.State.FinishedAt = "", nil
-}
-
-// try goes on with the current try. It returns only waits and passing errors: a rejection becomes the try's outcome.
-func (p *Pass) try(ctx context.Context) error {
-	plan, err := p.plan()
-	if p.progress.Failure == "" {
-		if err == nil {
-			err = p.carryOut(ctx, plan)
-		}
-		err = p.limit(err)
-		switch {
-		case err == nil:
-			End(p.State, v1alpha1.OperationSucceeded, p.successMessage(), time.Now())
-			return nil
-		case passing(err) || errors.As(err, new(waiting)):
-			return err
-		}
-		p.progress.Failure = Shorten(err.Error(), maxResultMessage)
-	}
-	return p.windUp(ctx, plan)
-}
-
-// windUp takes a try that has failed through its SyncFail hooks, to its retry or its end. No hook is left running.
-func (p *Pass) windUp(ctx context.Context, plan *syncplan.Plan) error {
-	if err := p.awaitHooks(); err != nil {
-		return err
-	}
-	// A try that failed its checks has changed nothing, so there is nothing for SyncFail hooks to undo.
-	if plan != nil && p.progress.Step != nil {
-		if err := p.limit(p.runSteps(ctx, plan.OnFailure)); passing(err) || errors.As(err, new(waiting)) {
-			return err
-		}
-	}
-	if err := p.awaitHooks(); err != nil {
-		return err
-	}
-	p.retryOrFail()
-	return nil
-}
-
-func (p *Pass) plan() (*syncplan.Plan, error) {
-	request, err := PlanRequest(p.State.Operation)
-	if err != nil {
-		p.progress.Final = true
-		return nil, err
-	}
-	p.options, request.PruneWaves = request.Options, p.progress.PruneWaves
-	request.Written = func(key kube.Key) bool {
-		_, written := p.results.get(key, v1alpha1.SyncPhaseSync)
-		return written
-	}
-	return syncplan.Build(p.Comparison, p.Set.Hooks, request)
-}
-
-// PlanRequest reads what kind of sync an operation asks for.
-func PlanRequest(operation v1alpha1.Operation) (syncplan.Request, error) {
-	sync := operation.Sync
-	if sync == nil {
-		return syncplan.Request{}, errors.New("operation.sync is missing")
-	}
-	if _, err := appspec.RetryDelay(operation.Retry, 0); err != nil {
-		return syncplan.Request{}, fmt.Errorf("operation.%w", err)
-	}
-	options, problems := syncopt.Parse(sync.SyncOptions, syncopt.OnApp)
-	if len(problems) > 0 {
-		return syncplan.Request{}, fmt.Errorf("operation.sync.syncOptions: %s", strings.Join(problems, "; "))
-	}
-	request := syncplan.Request{Options: options, Only: sync.Resources, Prune: PruneCause(operation)}
-	if strategy := sync.SyncStrategy; strategy != nil {
-		request.SkipHooks = strategy.Apply != nil
-		request.Options.Force = options.Force || strategy.Apply != nil && strategy.Apply.Force || strategy.Hook != nil && strategy.Hook.Force
-	}
-	return request, nil
-}
-
-// PruneCause says on whose word an operation prunes.
-func PruneCause(operation v1alpha1.Operation) prune.Cause {
-	switch {
-	case operation.Sync == nil || !operation.Sync.Prune:
-		return prune.Unasked
-	case operation.InitiatedBy.Automated:
-		return prune.Automated
-	}
-	return prune.Manual
-}
-
-func (p *Pass) pruneRequest() prune.Request {
-	return prune.Request{
-		Cause: PruneCause(p.State.Operation), Options: p.options, Approved: appspec.ApprovedSince(p.App, p.State.StartedAt.Time),
-	}
-}
-
-// limit turns a wait that has lasted too long into a failure.
-func (p *Pass) limit(err error) error {
-	var wait waiting
-	if !errors.As(err, &wait) || wait.patient {
-		return err
-	}
-	if p.progress.WaitingSince.IsZero() {
-		p.progress.WaitingSince = time.Now()
-	}
-	if p.Timeout > 0 && time.Since(p.progress.WaitingSince) >= p.Timeout {
-		p.progress.Final = true
-		return fmt.Errorf("timed out after %s %s", p.Timeout, wait.reason)
-	}
-	return err
-}
-
-func (p *Pass) retryOrFail() {
-	retry, failure := p.State.Operation.Retry, p.progress.Failure
-	delay, err := appspec.RetryDelay(retry, p.State.RetryCount)
-	if err != nil || p.progress.Final || retry.Limit >= 0 && p.State.RetryCount >= retry.Limit {
-		if p.State.RetryCount > 0 {
-			failure += fmt.Sprintf(" (retried %d times).", p.State.RetryCount)
-		}
-		End(p.State, v1alpha1.OperationFailed, failure, time.Now())
-		return
-	}
-	p.State.RetryCount++
-	p.progress = progress{RetryAt: time.Now().Add(delay)}
-	p.State.Message = fmt.Sprintf("%s. Retrying attempt #%d at %s.", failure, p.State.RetryCount, p.progress.RetryAt.UTC().Format(time.RFC3339))
-}
-
-func (p *Pass) successMessage() string {
-	if p.State.Operation.Sync.DryRun {
-		return "successfully synced (dry run)"
-	}
-	return "successfully synced (all tasks run)"
 }

@@ -17,29 +17,14 @@ import (
 	"go.uber.org/zap"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/dynamic"
-
-	"github.com/hookd/hookd/internal/fence"
 )
 
 const (
-	renewInterval = 2 * time.Second
-	// writeFor is how long after sending a renewal a replica may write, expireAfter when others may replace it.
-	writeFor    = 6 * time.Second
-	expireAfter = 7 * time.Second
 	// busyInterval is the pace while partitions are on the move.
 	busyInterval = 200 * time.Millisecond
-	// drainFor is how long a job may keep a partition from being handed on.
-	drainFor = 3 * time.Second
 	// soleReadInterval is how often a replica that shares with nobody checks that the table is still there.
 	soleReadInterval = 10 * time.Second
 	afterFailure     = 500 * time.Millisecond
-	// longestRound is when a replica that is stuck lets its lease run out.
-	longestRound = 2 * time.Minute
-)
-
-var (
-	errLapsed = errors.New("this replica's lease has not been renewed in time")
-	errMoved  = errors.New("the application has moved to another replica")
 )
 
 // Config describes one replica.
@@ -75,11 +60,6 @@ type Roster struct {
 	drainingFrom time.Time
 }
 
-type job struct {
-	name   string
-	cancel context.CancelCauseFunc
-}
-
 // New returns a roster that owns nothing until Join.
 func New(config Config) *Roster {
 	return &Roster{config: config, leases: newLeases(config), jobs: map[*job]struct{}{}}
@@ -102,7 +82,7 @@ func (r *Roster) Owned() Set {
 func (r *Roster) Answering() uint64 {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.check() != nil {
+	if r.checkLease() != nil {
 		return 0
 	}
 	return uint64(r.ready)
@@ -130,36 +110,6 @@ func (r *Roster) Ready() error {
 	return nil
 }
 
-func (r *Roster) check() error {
-	if time.Now().After(r.validUntil) {
-		return errLapsed
-	}
-	return nil
-}
-
-// Enter begins a job for an app, if the app is this replica's. The job must use the returned context and call leave.
-func (r *Roster) Enter(ctx context.Context, name string) (_ context.Context, leave func(), ok bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if !r.ready.Has(name) {
-		return nil, nil, false
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	j := &job{name, cancel}
-	r.jobs[j] = struct{}{}
-	fenced := fence.NewContext(ctx, func() error {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		return errors.Join(r.check(), context.Cause(ctx))
-	})
-	return fenced, func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		delete(r.jobs, j)
-		cancel(nil)
-	}, true
-}
-
 // Join takes a lease and whatever partitions are free. It waits out an outage.
 func (r *Roster) Join(ctx context.Context) error {
 	for {
@@ -177,7 +127,7 @@ func (r *Roster) Join(ctx context.Context) error {
 	}
 }
 
-// Joined reports whether Join has returned.
+// Joined reports whether Join has succeeded.
 func (r *Roster) Joined() bool { return r.joined.Load() }
 
 // Run keeps the lease and balances the partitions until ctx ends, and then hands them all on. No job may run by then.
@@ -248,60 +198,6 @@ func (r *Roster) note(members []member, holders table, moving bool) time.Duratio
 	return renewInterval
 }
 
-func (r *Roster) renew(ctx context.Context) error {
-	sent := time.Now()
-	if r.untilRenewal() > busyInterval {
-		return nil
-	}
-	err := r.leases.renew(ctx)
-	if errors.Is(err, errLost) {
-		r.config.Log.Warn("this replica was taken for dead, and starts afresh")
-		r.abort(All)
-		r.own(0)
-	}
-	if err == nil {
-		r.renewed(sent)
-	}
-	return err
-}
-
-func (r *Roster) untilRenewal() time.Duration {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return time.Until(r.validUntil.Add(renewInterval - writeFor))
-}
-
-func (r *Roster) renewed(sent time.Time) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.validUntil = sent.Add(writeFor)
-}
-
-// keepRenewing keeps a slow round, such as one that adopts many apps, from costing the lease.
-// It leaves any failure to the next round.
-func (r *Roster) keepRenewing() (stop func()) {
-	stopped := make(chan struct{})
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		for began := time.Now(); time.Since(began) < longestRound; {
-			select {
-			case <-stopped:
-				return
-			case <-time.After(r.untilRenewal()):
-			}
-			sent := time.Now()
-			ctx, cancel := context.WithTimeout(context.Background(), writeFor)
-			err := r.leases.save(ctx, r.leases.own)
-			cancel()
-			if err != nil {
-				return
-			}
-			r.renewed(sent)
-		}
-	})
-	return func() { close(stopped); renewing.Wait() }
-}
-
 // own makes a set of partitions the replica's.
 func (r *Roster) own(owned Set) {
 	r.mu.Lock()
@@ -317,36 +213,4 @@ func (r *Roster) own(owned Set) {
 	r.ready = owned
 	r.mu.Unlock()
 	r.config.Begin(owned&^before, before&^owned)
-}
-
-// stillBusy returns those of the leaving partitions in which a job still runs, and hurries such jobs up after a while.
-func (r *Roster) stillBusy(leaving Set) (busy Set) {
-	r.mu.Lock()
-	for j := range r.jobs {
-		if leaving.Has(j.name) {
-			busy |= partitionOf(j.name)
-		}
-	}
-	if busy == 0 {
-		r.drainingFrom = time.Time{}
-	} else if r.drainingFrom.IsZero() {
-		r.drainingFrom = time.Now()
-	}
-	overdue := busy != 0 && time.Since(r.drainingFrom) > drainFor
-	r.mu.Unlock()
-	if overdue {
-		r.abort(busy)
-	}
-	return busy
-}
-
-func (r *Roster) abort(partitions Set) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.ready &^= partitions
-	for j := range r.jobs {
-		if partitions.Has(j.name) {
-			j.cancel(errMoved)
-		}
-	}
 }
