@@ -81,7 +81,7 @@ func TestReplaceAndForceSpareWhatHoldsOtherObjectsOrData(t *testing.T) {
 		with(recreate, crd(group)), with(recreate, namespace(space)), claim("data", "slow"), with(recreate, claim("scratch", "slow")), config("a"),
 	)}, syncOptions("Replace=true", "Force=true"))
 	spared := func() []string {
-		return []string{uid(e, crds, "widgets."+group), uid(e, harness.Namespaces, space), uid(e, harness.Claims, "data")}
+		return []string{uid(e, harness.CRDs, "widgets."+group), uid(e, harness.Namespaces, space), uid(e, harness.Claims, "data")}
 	}
 	before, scratch, a := spared(), uid(e, harness.Claims, "scratch"), uid(e, harness.ConfigMaps, "a")
 	require.Equal(t, v1alpha1.OperationSucceeded, e.Sync("web", "{}").Phase)

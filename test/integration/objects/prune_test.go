@@ -71,7 +71,7 @@ func TestWhatMayHoldDataWaitsForApproval(t *testing.T) {
 	waitDeleted(e, harness.Namespaces, space)
 	waitDeleted(e, volumes, e.ID)
 	waitDeleted(e, harness.Claims, "data")
-	assertAlive(e, crds, "widgets."+group)
+	assertAlive(e, harness.CRDs, "widgets."+group)
 }
 
 func TestAConfigOutlivesItsLastUser(t *testing.T) {
