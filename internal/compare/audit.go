@@ -53,9 +53,12 @@ func (m *Memory) Audit(ctx context.Context, in Input, result *Result, includeMut
 		}
 		// An object that was applied and is unchanged is not drift because a policy would now refuse it.
 		// One that only another tool could apply, such as with a repeated list item, will fail hookd's first sync.
-		if v := m.verdicts[r.Key]; path != refused && (path != malformed || r.AwaitsMarks()) {
-			v.difference = describe(path)
-			m.verdicts[r.Key], r.Difference = v, v.difference
+		if path == refused || path == malformed && !r.AwaitsMarks() {
+			continue
+		}
+		r.Difference = describe(path)
+		if v := m.verdicts.of(r.Key); v != nil {
+			v.difference = r.Difference
 		}
 	}
 	return nil

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -44,6 +43,6 @@ func (m *Memory) noteAutoscalers(candidates []candidate) {
 		}
 	}
 	if m.autoscalers < before {
-		maps.DeleteFunc(m.verdicts, func(_ kube.Key, v verdict) bool { return slices.Contains(v.exempt, replicasPointer) })
+		m.verdicts = slices.DeleteFunc(m.verdicts, func(v verdict) bool { return slices.Contains(v.exempt, replicasPointer) })
 	}
 }

@@ -52,7 +52,7 @@ type Input struct {
 
 // Memory spares one app's next comparison the work that the last one did. Its zero value is ready for use.
 type Memory struct {
-	verdicts map[kube.Key]verdict
+	verdicts verdicts
 	// unwatched holds the server's answers about objects that no watch shows; nil means absent.
 	unwatched map[kube.Key]*kube.Live
 	// autoscalers is how many of them the app had.
@@ -72,12 +72,12 @@ func (m *Memory) Compare(ctx context.Context, in Input) (*Result, error) {
 		return nil, err
 	}
 	m.noteAutoscalers(resources)
-	result := &Result{}
-	verdicts := make(map[kube.Key]verdict, len(in.Set.Resources))
+	result := &Result{Resources: make([]*Resource, 0, len(in.Set.Resources))}
+	judged := make(verdicts, 0, len(in.Set.Resources))
 	for _, r := range resources {
 		switch {
 		case !r.Extraneous():
-			if err := m.judge(ctx, in, r.Resource, verdicts); err != nil {
+			if err := m.judge(ctx, in, r.Resource, &judged); err != nil {
 				return nil, err
 			}
 			result.Resources = append(result.Resources, r.Resource)
@@ -88,7 +88,7 @@ func (m *Memory) Compare(ctx context.Context, in Input) (*Result, error) {
 			result.Resources = append(result.Resources, r.Resource)
 		}
 	}
-	m.verdicts = verdicts
+	m.verdicts = judged
 	slices.SortFunc(result.Resources, func(a, b *Resource) int { return a.Compare(b.Key) })
 	return result, nil
 }

@@ -9,14 +9,15 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/hookd/hookd/internal/desired"
 	"github.com/hookd/hookd/internal/diff"
 	"github.com/hookd/hookd/internal/kube"
 )
 
 // verdict is the outcome of comparing one manifest with one state of its object.
 type verdict struct {
-	digest string
-	sum    uint64
+	manifest *desired.Object
+	sum      uint64
 
 	difference string
 	// exempt are the fields that the live object shows to be someone else's.
@@ -27,7 +28,19 @@ type verdict struct {
 	instance string
 }
 
-func (m *Memory) judge(ctx context.Context, in Input, r *Resource, verdicts map[kube.Key]verdict) error {
+// verdicts are in key order. Most apps have few objects, for which a map would take four times the memory.
+type verdicts []verdict
+
+// of returns the verdict on an object, or nil.
+func (all verdicts) of(key kube.Key) *verdict {
+	if i, ok := slices.BinarySearchFunc(all, key, func(v verdict, key kube.Key) int { return v.manifest.Compare(key) }); ok {
+		return &all[i]
+	}
+	return nil
+}
+
+// judge says how a declared object differs, and adds its verdict to those so far.
+func (m *Memory) judge(ctx context.Context, in Input, r *Resource, soFar *verdicts) error {
 	r.Rules = diff.Rules{
 		Predecessors: in.Predecessors, Pinned: r.Desired.Directives.IgnoredFields, Absent: r.Desired.Absent,
 		Ignored: diff.Matching(in.Ignore, r.Key), RespectIgnored: in.Options.RespectIgnoredDifferences,
@@ -47,14 +60,12 @@ func (m *Memory) judge(ctx context.Context, in Input, r *Resource, verdicts map[
 		return nil
 	}
 
-	v, known := m.verdicts[r.Key]
-	if !known || v.digest != r.Desired.Digest || v.sum != r.Live.Sum {
-		var err error
-		if v, err = decide(ctx, in, *r); err != nil {
-			return fmt.Errorf("%s: %w", r.Key, err)
-		}
+	v, err := m.recallOrDecide(ctx, in, r)
+	if err != nil {
+		return fmt.Errorf("%s: %w", r.Key, err)
 	}
-	verdicts[r.Key] = v
+	v.manifest = r.Desired
+	*soFar = append(*soFar, v)
 	r.Difference, r.Rules.Pinned = v.difference, slices.Concat(r.Rules.Pinned, v.exempt)
 
 	switch owner := r.Live.App; {
@@ -71,13 +82,20 @@ func (m *Memory) judge(ctx context.Context, in Input, r *Resource, verdicts map[
 	return nil
 }
 
+func (m *Memory) recallOrDecide(ctx context.Context, in Input, r *Resource) (verdict, error) {
+	if v := m.verdicts.of(r.Key); v != nil && v.manifest.Digest == r.Desired.Digest && v.sum == r.Live.Sum {
+		return *v, nil
+	}
+	return decide(ctx, in, *r)
+}
+
 func decide(ctx context.Context, in Input, r Resource) (v verdict, err error) {
 	if r.Type == nil {
 		return verdict{difference: "its API version is not served"}, nil
 	}
 	live := r.Live.Object()
 	instance := live.GetLabels()[in.InstanceLabel]
-	v = verdict{digest: r.Desired.Digest, sum: r.Live.Sum, labelled: instance == labelValue(in.Writer.App)}
+	v = verdict{sum: r.Live.Sum, labelled: instance == labelValue(in.Writer.App)}
 	pair := diff.Pair{Want: r.Desired.Unstructured().Object, Live: live.Object, Applied: r.Live.Digest == r.Desired.Digest}
 	// A digest from before a spell with Argo CD says as little as none.
 	unknown := !in.Key.Made(r.Live.Digest) || !pair.Applied && diff.WrittenByArgoCD(live.Object)
