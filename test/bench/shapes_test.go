@@ -30,6 +30,7 @@ type shape struct {
 
 var shapes = []shape{
 	{name: "apps", sizes: []int{100, 1000, 10000}, build: plainApps},
+	{name: "team-apps", sizes: []int{100, 10000}, build: teamApps, change: teamChange},
 	{name: "objects", sizes: []int{500, 5000}, build: oneLargeApp},
 	{name: "helm-apps", sizes: []int{100, 1000}, build: helmApps, change: helmChange},
 	{name: "helm-subcharts", sizes: []int{5, 50}, build: umbrella, change: helmChange},
@@ -53,6 +54,22 @@ func plainApps(e *harness.Env, count int) []string {
 	}
 	e.Commit(e.Repo, files)
 	return slices.Repeat([]string{"{}"}, count)
+}
+
+func teamChange(value string) harness.Files {
+	return harness.Files{"team-0/app-0/config.yaml": harness.ConfigMap("app-0", "v", value)}
+}
+
+// teamApps has a folder for each 100 apps.
+func teamApps(e *harness.Env, count int) (apps []string) {
+	files := harness.Files{}
+	for i := range count {
+		dir := fmt.Sprintf("team-%d/%s", i/100, appName(i))
+		files[dir+"/config.yaml"] = harness.ConfigMap(appName(i), "v", "first")
+		apps = append(apps, "spec: {source: {path: "+dir+"}}")
+	}
+	e.Commit(e.Repo, files)
+	return apps
 }
 
 func oneLargeApp(e *harness.Env, objects int) []string {
