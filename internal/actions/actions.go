@@ -6,7 +6,6 @@ package actions
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -104,11 +103,7 @@ func (a Actor) tryEdit(ctx context.Context, name types.NamespacedName, record st
 		return nil, err
 	}
 	metav1.SetMetaDataAnnotation(&after.ObjectMeta, LastActionAnnotation, record)
-	ops, err := patchBetween(stored, before, after)
-	if err != nil {
-		return nil, err
-	}
-	patch, err := json.Marshal(ops)
+	patch, err := patchBetween(stored, before, after)
 	if err != nil {
 		return nil, err
 	}

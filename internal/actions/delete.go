@@ -3,7 +3,6 @@ package actions
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -49,8 +48,7 @@ func (a Actor) Delete(ctx context.Context, name types.NamespacedName, options De
 }
 
 func (o DeleteOptions) setFinalizer(app *v1alpha1.Application) error {
-	cascades := func(finalizer string) bool { return strings.HasPrefix(finalizer, appspec.ResourcesFinalizer) }
-	switch has := slices.ContainsFunc(app.Finalizers, cascades); {
+	switch has := slices.ContainsFunc(app.Finalizers, appspec.Cascades); {
 	case !o.Cascade && o.Propagation != "":
 		return refuse(Invalid, "a propagation policy is for a cascading deletion only")
 	case o.Cascade && has && (o.Propagation == "" || app.DeletionTimestamp != nil):
@@ -58,7 +56,7 @@ func (o DeleteOptions) setFinalizer(app *v1alpha1.Application) error {
 	case o.Cascade && app.DeletionTimestamp != nil:
 		return refuse(Unavailable, "application %s is already being deleted, and no longer answers for its objects", app.Name)
 	}
-	app.Finalizers = slices.DeleteFunc(app.Finalizers, cascades)
+	app.Finalizers = slices.DeleteFunc(app.Finalizers, appspec.Cascades)
 	if o.Propagation == metav1.DeletePropagationBackground {
 		app.Finalizers = append(app.Finalizers, appspec.BackgroundFinalizer)
 	} else if o.Cascade {

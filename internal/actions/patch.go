@@ -15,7 +15,7 @@ import (
 
 // patchBetween returns the JSON patch that makes an edit to the stored version and to no other.
 // A merge patch would not do: it drops the nulls that Helm values use to unset a default.
-func patchBetween(stored *unstructured.Unstructured, before, after *v1alpha1.Application) ([]kube.PatchOp, error) {
+func patchBetween(stored *unstructured.Unstructured, before, after *v1alpha1.Application) ([]byte, error) {
 	from, err := runtime.DefaultUnstructuredConverter.ToUnstructured(before)
 	if err != nil {
 		return nil, err
@@ -24,8 +24,7 @@ func patchBetween(stored *unstructured.Unstructured, before, after *v1alpha1.App
 	if err != nil {
 		return nil, err
 	}
-	precondition := kube.PatchOp{Op: "replace", Path: "/metadata/resourceVersion", Value: stored.GetResourceVersion()}
-	return append(fieldChanges("", stored.Object, from, to), precondition), nil
+	return kube.GuardedPatch(stored.GetResourceVersion(), fieldChanges("", stored.Object, from, to))
 }
 
 // fieldChanges touches only what differs, so the fields that the Go types omit or lack stay as they are stored.

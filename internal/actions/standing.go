@@ -9,6 +9,7 @@ import (
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/kube"
 	"github.com/hookd/hookd/internal/operation"
+	"github.com/hookd/hookd/internal/prune"
 	"github.com/hookd/hookd/internal/status"
 )
 
@@ -56,7 +57,7 @@ func PendingDeletions(app *v1alpha1.Application) (pending []kube.Key) {
 	}
 	for _, r := range app.Status.Resources {
 		key := appspec.ResourceKey(r)
-		named := held >= 0 && strings.Contains(app.Status.Conditions[held].Message, key.String()+": it may have moved")
+		named := held >= 0 && strings.Contains(app.Status.Conditions[held].Message, key.String()+": "+prune.MayHaveMoved)
 		if (deleting || r.RequiresPruning) && (r.RequiresDeletionConfirmation || named) {
 			pending = append(pending, key)
 		}

@@ -10,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"cmp"
+
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/operation"
@@ -54,7 +56,7 @@ func checkSync(app *v1alpha1.Application, options SyncOptions) error {
 	if err := checkAttended(app); err != nil {
 		return err
 	}
-	if app.Operation != nil || operation.Active(app.Status.OperationState) {
+	if operation.Busy(app) {
 		return refuseInProgress(app)
 	}
 	sources := appspec.Sources(app)
@@ -138,17 +140,13 @@ func (a Actor) Rollback(ctx context.Context, name types.NamespacedName, options 
 			return refuseInProgress(app)
 		case options.DryRun:
 		case options.Pause:
-			reason := options.Reason
-			if reason == "" {
-				reason = fmt.Sprintf("rolled back to deployment %d", entry.ID)
-			}
-			a.pause(app, appspec.Pause{Reason: reason})
+			a.pause(app, appspec.Pause{Reason: cmp.Or(options.Reason, fmt.Sprintf("rolled back to deployment %d", entry.ID))})
 		case syncsItself(app, time.Now()):
 			return refuse(AutoSyncOn, "cannot roll %s back while auto-sync is on, which would undo it", app.Name)
 		}
 		app.Operation = a.request(app, SyncOptions{
 			Prune: options.Prune, DryRun: options.DryRun, SkipHooks: true,
-			Info: []v1alpha1.Info{{Name: "Reason", Value: fmt.Sprintf("rollback to deployment %d", entry.ID)}},
+			Info: []v1alpha1.Info{{Name: operation.ReasonInfo, Value: fmt.Sprintf("rollback to deployment %d", entry.ID)}},
 		})
 		if sync := app.Operation.Sync; len(entry.Sources) > 0 {
 			sync.Sources, sync.Revisions = entry.Sources, entry.Revisions

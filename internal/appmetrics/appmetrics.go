@@ -15,6 +15,7 @@ import (
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appspec"
+	"github.com/hookd/hookd/internal/operation"
 	"github.com/hookd/hookd/internal/repourl"
 	"github.com/hookd/hookd/internal/store"
 	"github.com/hookd/hookd/internal/target"
@@ -69,7 +70,7 @@ func (c *Collector) SyncEnded(app *v1alpha1.Application) {
 	if state == nil {
 		return
 	}
-	kind := syncKind{target.ProjectOf(app), c.config.Server(app), state.Phase, state.Operation.Sync != nil && state.Operation.Sync.DryRun}
+	kind := syncKind{target.ProjectOf(app), c.config.Server(app), state.Phase, operation.IsDryRun(state)}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	counts := c.counts[store.NameOf(app)]
@@ -97,19 +98,19 @@ func (c *Collector) Describe(descriptions chan<- *prometheus.Desc) {
 func (c *Collector) Collect(metrics chan<- prometheus.Metric) {
 	c.collectSyncs(metrics)
 	for _, app := range c.config.Apps() {
-		var repo, operation string
+		var repo, activity string
 		if sources := appspec.Sources(app); len(sources) > 0 {
 			repo = strings.TrimSuffix(strings.ToLower(repourl.Redact(sources[0].RepoURL)), ".git")
 		}
 		if app.DeletionTimestamp != nil {
-			operation = "delete"
+			activity = "delete"
 		} else if state := app.Status.OperationState; app.Operation != nil || state != nil && state.Phase == v1alpha1.OperationRunning {
-			operation = "sync"
+			activity = "sync"
 		}
 		send(metrics, c.info, prometheus.GaugeValue, 1,
 			app.Namespace, app.Name, target.ProjectOf(app), strconv.FormatBool(appspec.Automated(app) != nil), repo, c.config.Server(app),
 			app.Spec.Destination.Namespace, string(cmp.Or(app.Status.Sync.Status, v1alpha1.SyncStatusUnknown)),
-			string(cmp.Or(app.Status.Health.Status, v1alpha1.HealthUnknown)), operation)
+			string(cmp.Or(app.Status.Health.Status, v1alpha1.HealthUnknown)), activity)
 	}
 }
 

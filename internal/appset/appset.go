@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"go.uber.org/zap"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/hookd/hookd/api/v1alpha1"
@@ -134,8 +133,8 @@ func (c *Controller) ownerOf(app *v1alpha1.Application) *v1alpha1.ApplicationSet
 	if app == nil {
 		return nil
 	}
-	ref := metav1.GetControllerOfNoCopy(app)
-	if ref == nil || ref.Kind != v1alpha1.ApplicationSetKind {
+	ref := appspec.SetOf(app)
+	if ref == nil {
 		return nil
 	}
 	if set := c.sets.Get(app.Namespace, ref.Name); c.manages(set) && set.UID == ref.UID {

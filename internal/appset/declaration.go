@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/actions"
 	"github.com/hookd/hookd/internal/appset/generate"
@@ -51,7 +49,7 @@ func (p policy) initial(generated *v1alpha1.Application) *declaration {
 	d := declarationOf(generated)
 	switch on := appspec.Automated(generated) != nil; {
 	case on && len(p.steps) > 0:
-		d.Spec.SyncPolicy.Automated.Enabled = ptr.To(false) // The rollout starts its syncs.
+		d.Spec.SyncPolicy.Automated.Enabled = new(false) // The rollout starts its syncs.
 	case !on && len(p.steps) == 0:
 		d.Metadata.Annotations[kube.DeclaredOffAnnotation] = "true"
 	}

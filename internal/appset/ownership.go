@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appspec"
@@ -15,10 +14,7 @@ import (
 const instanceLabel = "app.kubernetes.io/instance"
 
 func ownerReference(set *v1alpha1.ApplicationSet) metav1.OwnerReference {
-	return metav1.OwnerReference{
-		APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.ApplicationSetKind, Name: set.Name, UID: set.UID,
-		Controller: ptr.To(true), BlockOwnerDeletion: ptr.To(true),
-	}
+	return *metav1.NewControllerRef(set, v1alpha1.GroupVersion.WithKind(v1alpha1.ApplicationSetKind))
 }
 
 // otherOwners returns an app's owner references, less those to a set of this name.

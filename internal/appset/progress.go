@@ -12,14 +12,14 @@ import (
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/dedupe"
+	"github.com/hookd/hookd/internal/operation"
 )
 
 const (
 	// rolloutUser is the name under which Argo CD starts the syncs of a rollout too.
 	rolloutUser = "applicationset-controller"
 	// targetInfo is the entry of operation.info that says what a rollout's sync was for.
-	targetInfo        = "RollingSync target"
-	defaultRetryLimit = 5
+	targetInfo = "RollingSync target"
 )
 
 // progress is where one app stands in a rollout.
@@ -53,7 +53,7 @@ func progressOf(app *v1alpha1.Application, unsettled bool, last v1alpha1.Applica
 	switch {
 	case app == nil || app.DeletionTimestamp != nil:
 		return waiting("it does not exist yet")
-	case phaseOf(app) == v1alpha1.OperationRunning || phaseOf(app) == v1alpha1.OperationTerminating:
+	case operation.Active(app.Status.OperationState):
 		return progressing("it is syncing")
 	case app.Operation != nil:
 		return requested
@@ -107,8 +107,7 @@ func revisionsOf(app *v1alpha1.Application) []string {
 
 // statusIsCurrent reports whether an app's status is about the spec that it has now.
 func statusIsCurrent(app *v1alpha1.Application) bool {
-	_, refreshing := app.Annotations[appspec.RefreshAnnotation]
-	return !refreshing && appspec.StatusIsOfSpec(app)
+	return !appspec.AwaitsRefresh(app) && appspec.StatusIsOfSpec(app)
 }
 
 func onlyNeedsPruning(app *v1alpha1.Application) bool {
@@ -147,7 +146,7 @@ func syncOperation(app, generated *v1alpha1.Application) *v1alpha1.Operation {
 	return &v1alpha1.Operation{
 		InitiatedBy: v1alpha1.OperationInitiator{Username: rolloutUser, Automated: true},
 		Info:        []v1alpha1.Info{{Name: targetInfo, Value: targetOf(app)}},
-		Retry:       ptr.Deref(policy.Retry, v1alpha1.RetryStrategy{Limit: defaultRetryLimit}),
+		Retry:       appspec.Retry(app),
 		Sync: &v1alpha1.SyncOperation{
 			Revision: app.Status.Sync.Revision, Revisions: app.Status.Sync.Revisions,
 			SyncOptions: policy.SyncOptions, Prune: automated != nil && automated.Prune,

@@ -3,7 +3,6 @@ package appset
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -106,9 +105,7 @@ func (p *pass) delete(ctx context.Context, app *v1alpha1.Application, why string
 // finalize deals with the apps of a deleted set that has the resources finalizer, and then lets the set go.
 // Without that finalizer, the garbage collector deletes them.
 func (p *pass) finalize(ctx context.Context) {
-	others := slices.DeleteFunc(append([]string{}, p.set.Finalizers...), func(finalizer string) bool {
-		return strings.HasPrefix(finalizer, appspec.ResourcesFinalizer)
-	})
+	others := slices.DeleteFunc(append([]string{}, p.set.Finalizers...), appspec.Cascades)
 	if len(others) == len(p.set.Finalizers) {
 		return
 	}

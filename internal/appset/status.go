@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -13,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/diff"
 	"github.com/hookd/hookd/internal/kube"
 )
 
@@ -35,7 +35,7 @@ func (p *pass) record(ctx context.Context) {
 	}
 	p.writeStatus(ctx)
 	if _, asked := p.set.Annotations[RefreshAnnotation]; asked {
-		p.patchSet(ctx, "remove the refresh annotation", kube.PatchOp{Op: "remove", Path: "/metadata/annotations/" + strings.ReplaceAll(RefreshAnnotation, "/", "~1")})
+		p.patchSet(ctx, "remove the refresh annotation", kube.PatchOp{Op: "remove", Path: diff.Pointer("metadata", "annotations", RefreshAnnotation)})
 	}
 }
 

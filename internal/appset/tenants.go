@@ -68,9 +68,5 @@ func (p *pass) tenantRules() (*project.Rules, error) {
 
 // hasScopedSecret reports whether a repository has a Secret that names the set's project.
 func (p *pass) hasScopedSecret(repoURL string) bool {
-	key, err := repourl.Key(repoURL)
-	return err == nil && slices.ContainsFunc(p.config.Repositories.ScopedTo(p.facts.Project), func(scoped string) bool {
-		other, err := repourl.Key(scoped)
-		return err == nil && other == key
-	})
+	return slices.ContainsFunc(p.config.Repositories.ScopedTo(p.facts.Project), func(scoped string) bool { return repourl.Same(scoped, repoURL) })
 }

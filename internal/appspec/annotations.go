@@ -36,6 +36,15 @@ const (
 	CleanupSuffix = "/cleanup"
 )
 
+// Cascades reports whether a finalizer makes a deletion take what the object has deployed with it.
+func Cascades(finalizer string) bool { return strings.HasPrefix(finalizer, ResourcesFinalizer) }
+
+// AwaitsRefresh reports whether an app carries a request for a refresh, which hookd removes once that is done.
+func AwaitsRefresh(app metav1.Object) bool {
+	_, asked := app.GetAnnotations()[RefreshAnnotation]
+	return asked
+}
+
 // SkipsReconcile reports whether hookd must leave the object, status included, entirely alone.
 func SkipsReconcile(object metav1.Object) bool { return hasSkipAnnotation(object) && !Adopted(object) }
 

@@ -43,3 +43,11 @@ func KeyOf(child metav1.Object, kind string) kube.Key {
 func ParentOf(child metav1.Object, kind string) string {
 	return kube.TrackedBy(child.GetAnnotations()[kube.TrackingAnnotation], KeyOf(child, kind))
 }
+
+// SetOf returns the reference to the ApplicationSet that controls an app, or nil.
+func SetOf(app metav1.Object) *metav1.OwnerReference {
+	if owner := metav1.GetControllerOfNoCopy(app); owner != nil && owner.Kind == v1alpha1.ApplicationSetKind {
+		return owner
+	}
+	return nil
+}

@@ -45,7 +45,7 @@ func Parse(app *v1alpha1.Application) (*Spec, error) {
 	if err := checkSources(app); err != nil {
 		return nil, err
 	}
-	spec := &Spec{Automated: Automated(app), Retry: v1alpha1.RetryStrategy{Limit: defaultRetryLimit}}
+	spec := &Spec{Automated: Automated(app), Retry: Retry(app)}
 	spec.Compare, spec.Warnings = syncopt.ParseCompare(app.Annotations)
 	var pauseErr, intervalErr, ignoreErr error
 	spec.Pause, pauseErr = ParsePause(app.Annotations)
@@ -58,6 +58,9 @@ func Parse(app *v1alpha1.Application) (*Spec, error) {
 	}
 	return spec, nil
 }
+
+// PrunesItself reports whether automated sync is on, and prunes.
+func (s *Spec) PrunesItself() bool { return s.Automated != nil && s.Automated.Prune }
 
 func (s *Spec) readPolicy(policy *v1alpha1.SyncPolicy) error {
 	if policy == nil {
@@ -72,9 +75,6 @@ func (s *Spec) readPolicy(policy *v1alpha1.SyncPolicy) error {
 		s.NamespaceMetadata = policy.ManagedNamespaceMetadata
 	} else if policy.ManagedNamespaceMetadata != nil {
 		s.Warnings = append(s.Warnings, "spec.syncPolicy.managedNamespaceMetadata has no effect without the sync option CreateNamespace=true")
-	}
-	if policy.Retry != nil {
-		s.Retry = *policy.Retry
 	}
 	if _, err := RetryDelay(s.Retry, 0); err != nil {
 		return fmt.Errorf("spec.syncPolicy.%w", err)
@@ -123,6 +123,14 @@ func HistoryLimit(app *v1alpha1.Application) int {
 		return defaultHistoryLimit
 	}
 	return int(max(*app.Spec.RevisionHistoryLimit, 0))
+}
+
+// Retry returns the policy for an app's automated syncs.
+func Retry(app *v1alpha1.Application) v1alpha1.RetryStrategy {
+	if policy := app.Spec.SyncPolicy; policy != nil && policy.Retry != nil {
+		return *policy.Retry
+	}
+	return v1alpha1.RetryStrategy{Limit: defaultRetryLimit}
 }
 
 // RetryDelay returns the wait before the next try, after the given number of retries.

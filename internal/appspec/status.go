@@ -3,6 +3,9 @@ package appspec
 import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"cmp"
+	"strings"
+
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/kube"
 )
@@ -19,6 +22,11 @@ func HasSources(app *v1alpha1.Application, one v1alpha1.ApplicationSource, sever
 		several = []v1alpha1.ApplicationSource{one}
 	}
 	return equality.Semantic.DeepEqual(several, Sources(app))
+}
+
+// RevisionOf returns the revision that an app was last compared at; those of several sources are joined by commas.
+func RevisionOf(app *v1alpha1.Application) string {
+	return cmp.Or(app.Status.Sync.Revision, strings.Join(app.Status.Sync.Revisions, ","))
 }
 
 // ResourceKey names the object that an entry of status.resources is about.

@@ -13,6 +13,7 @@ import (
 	"github.com/hookd/hookd/internal/appset"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/doctor"
+	"github.com/hookd/hookd/internal/operation"
 	"github.com/hookd/hookd/internal/preview"
 	"github.com/hookd/hookd/internal/settings"
 	"github.com/hookd/hookd/internal/target"
@@ -174,7 +175,7 @@ func notesOn(app *v1alpha1.Application, differs bool) (notes []string) {
 	if appspec.SkipsReconcile(app) {
 		notes = append(notes, "hookd leaves it alone, as it has the annotation "+appspec.SkipReconcileAnnotation)
 	}
-	if isBusy(app) {
+	if operation.Busy(app) {
 		notes = append(notes, "an operation is under way; let it finish, or hookd begins it anew")
 	}
 	if differs && app.Status.Sync.Status == v1alpha1.SyncStatusSynced {

@@ -52,7 +52,7 @@ func (h Handover) Adopt(ctx context.Context, name types.NamespacedName) error {
 			return fmt.Errorf("it already has the annotation %s, which a release would lose; remove that first", appspec.SkipReconcileAnnotation)
 		case app.DeletionTimestamp != nil:
 			return errors.New("it is being deleted")
-		case isBusy(app):
+		case operation.Busy(app):
 			return ErrBusy
 		}
 		if err := h.checkParent(ctx, app, v1alpha1.ApplicationKind); err != nil {
@@ -72,7 +72,7 @@ func (h Handover) Release(ctx context.Context, name types.NamespacedName) error 
 		if _, marked := app.Annotations[appspec.AdoptedAnnotation]; !marked {
 			return ErrUnchanged
 		}
-		if isBusy(app) {
+		if operation.Busy(app) {
 			return ErrBusy
 		}
 		for _, mark := range marks {
@@ -81,10 +81,6 @@ func (h Handover) Release(ctx context.Context, name types.NamespacedName) error 
 		return nil
 	})
 	return err
-}
-
-func isBusy(app *v1alpha1.Application) bool {
-	return app.Operation != nil || operation.Active(app.Status.OperationState)
 }
 
 func (h Handover) get(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (*unstructured.Unstructured, error) {
@@ -124,8 +120,8 @@ func (h Handover) checkParent(ctx context.Context, child metav1.Object, kind str
 
 // preserveMarks lists the marks in the preservedFields of an app's set. Argo CD removes every other annotation that the template lacks.
 func (h Handover) preserveMarks(ctx context.Context, app *v1alpha1.Application) error {
-	owner := metav1.GetControllerOfNoCopy(app)
-	if owner == nil || owner.Kind != v1alpha1.ApplicationSetKind {
+	owner := appspec.SetOf(app)
+	if owner == nil {
 		return nil
 	}
 	set, err := h.get(ctx, v1alpha1.ApplicationSetResource, app.Namespace, owner.Name)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/operation"
 )
 
@@ -56,11 +57,11 @@ func owedBy(app *v1alpha1.Application) owed {
 func (o *owed) advance(before, after *v1alpha1.Application) (events []Event) {
 	add := func(kind Kind, message string) {
 		events = append(events, Event{
-			Kind: kind, Namespace: after.Namespace, Application: after.Name, Project: after.Spec.Project, Revision: revision(after), Message: message,
+			Kind: kind, Namespace: after.Namespace, Application: after.Name, Project: after.Spec.Project, Revision: appspec.RevisionOf(after), Message: message,
 		})
 	}
 	health, failed := after.Status.Health, failure(after)
-	if failed != "" && (failure(before) == "" || revision(before) != revision(after) && !sameEnding(before, after) || newEnding(before, after)) {
+	if failed != "" && (failure(before) == "" || appspec.RevisionOf(before) != appspec.RevisionOf(after) && !sameEnding(before, after) || newEnding(before, after)) {
 		o.recovery = true
 		add(Failed, failed)
 	}
@@ -88,8 +89,7 @@ func failure(app *v1alpha1.Application) string {
 		return problem
 	}
 	state := app.Status.OperationState
-	if state == nil || state.Phase != v1alpha1.OperationFailed && state.Phase != v1alpha1.OperationError ||
-		state.Operation.Sync != nil && state.Operation.Sync.DryRun || strings.HasPrefix(state.Message, "superseded") {
+	if !operation.Failed(state) || operation.IsDryRun(state) || strings.HasPrefix(state.Message, operation.Superseded) {
 		return ""
 	}
 	return cmp.Or(state.Message, "the sync failed")
@@ -119,8 +119,4 @@ func lastDeployment(app *v1alpha1.Application) int64 {
 		return history[len(history)-1].ID
 	}
 	return -1
-}
-
-func revision(app *v1alpha1.Application) string {
-	return cmp.Or(app.Status.Sync.Revision, strings.Join(app.Status.Sync.Revisions, ","))
 }

@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/operation"
 )
 
 const (
@@ -112,10 +113,7 @@ func (n *Notifier) eventsOf(before, after *v1alpha1.Application) []Event {
 }
 
 func (n *Notifier) complete(event Event) Event {
-	event.Time = time.Now().UTC()
-	if len(event.Message) > maxMessage {
-		event.Message = strings.ToValidUTF8(event.Message[:maxMessage], "") + "…"
-	}
+	event.Time, event.Message = time.Now().UTC(), operation.Shorten(event.Message, maxMessage)
 	if n.config.PageURL != "" {
 		event.URL = fmt.Sprintf("%s/applications/%s/%s", strings.TrimRight(n.config.PageURL, "/"), event.Namespace, event.Application)
 	}

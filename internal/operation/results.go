@@ -19,10 +19,7 @@ const (
 	maxResultMessage  = 1000
 )
 
-const (
-	unchangedMessage = "unchanged"
-	deferredPrefix   = "deferred: "
-)
+const deferredPrefix = "deferred: "
 
 type resultKey struct {
 	kube.Key

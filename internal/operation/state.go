@@ -21,6 +21,12 @@ import (
 	"github.com/hookd/hookd/internal/syncplan"
 )
 
+// ReasonInfo is the entry of operation.info that tells people why it was started.
+const ReasonInfo = "Reason"
+
+// Superseded starts the message of an operation that has made way for a newer one.
+const Superseded = "superseded"
+
 // The entries of operationState.operation.info that carry an operation from one pass to the next.
 const (
 	runInfo      = dedupe.InfoPrefix + "run"
@@ -99,6 +105,21 @@ func fingerprint(request *v1alpha1.Operation) string {
 // Active reports whether an operation, which may be nil, has yet to end.
 func Active(state *v1alpha1.OperationState) bool {
 	return state != nil && (state.Phase == v1alpha1.OperationRunning || state.Phase == v1alpha1.OperationTerminating)
+}
+
+// Busy reports whether an app has an operation that is under way or asked for.
+func Busy(app *v1alpha1.Application) bool {
+	return app.Operation != nil || Active(app.Status.OperationState)
+}
+
+// Failed reports whether an operation, which may be nil, has ended without success.
+func Failed(state *v1alpha1.OperationState) bool {
+	return state != nil && (state.Phase == v1alpha1.OperationFailed || state.Phase == v1alpha1.OperationError)
+}
+
+// IsDryRun reports whether an operation only checks.
+func IsDryRun(state *v1alpha1.OperationState) bool {
+	return state.Operation.Sync != nil && state.Operation.Sync.DryRun
 }
 
 // RunOf returns the ID of an operation's latest try. It is empty for one that hookd did not start.

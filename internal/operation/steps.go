@@ -177,7 +177,7 @@ func (p *Pass) note(outcomes []*outcome) {
 		switch {
 		case o.Action == syncplan.Unchanged:
 			if !listed && len(p.Comparison.Resources) <= listUnchangedUpTo {
-				p.results.set(resultFor(o.Resource, o.Position.Phase, v1alpha1.ResultSynced, unchangedMessage))
+				p.results.set(resultFor(o.Resource, o.Position.Phase, v1alpha1.ResultSynced, syncplan.UnchangedMessage))
 			}
 			continue
 		case o.err == nil && o.result.Name != "":

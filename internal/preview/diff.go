@@ -77,11 +77,9 @@ func (s *subject) permitsReading(ctx context.Context, key kube.Key) error {
 	return nil
 }
 
-func (s *subject) prunesItself() bool { return s.spec.Automated != nil && s.spec.Automated.Prune }
-
 func (s *subject) changes(ctx context.Context, comparison *compare.Result, others *neighbours) ([]Change, error) {
 	request, err := operation.PlanRequest(v1alpha1.Operation{
-		InitiatedBy: v1alpha1.OperationInitiator{Automated: s.prunesItself()},
+		InitiatedBy: v1alpha1.OperationInitiator{Automated: s.spec.PrunesItself()},
 		Sync:        &v1alpha1.SyncOperation{Prune: true, SyncOptions: s.spec.SyncOptions},
 	})
 	if err != nil {
@@ -155,7 +153,7 @@ func (s *subject) describePrune(ctx context.Context, pruner *prune.Pruner, task 
 		return changeOf(task.Resource, Keep, verdict.Reason), nil
 	case verdict.InUse:
 		verdict.Reason = "later: " + verdict.Reason
-	case verdict.Reason == "" && !s.prunesItself() && !prune.Collectable(task.Key, task.Options):
+	case verdict.Reason == "" && !s.spec.PrunesItself() && !prune.Collectable(task.Key, task.Options):
 		verdict.Reason = "only if the sync is asked to prune"
 	}
 	change = changeOf(task.Resource, Prune, verdict.Reason)

@@ -129,14 +129,17 @@ func handedOver(f Facts) *Verdict {
 	return when(f.Declarer != "", f.afterwards(), "application %s declares it and takes it over", f.Declarer)
 }
 
+// MayHaveMoved starts the reason for keeping an object that another app might take over.
+const MayHaveMoved = "it may have moved"
+
 func mayHaveMoved(f Facts) *Verdict {
 	if f.Rendering != "" {
-		return when(true, Defer, "it may have moved to %s, which has yet to render", f.Rendering)
+		return when(true, Defer, "%s to %s, which has yet to render", MayHaveMoved, f.Rendering)
 	}
 	if f.Failing == "" || f.Approved {
 		return nil
 	}
-	reason := fmt.Sprintf("it may have moved to application %s, which fails to render; fix that, or %s", f.Failing, howToApprove)
+	reason := fmt.Sprintf("%s to application %s, which fails to render; fix that, or %s", MayHaveMoved, f.Failing, howToApprove)
 	return &Verdict{Action: Defer, Reason: reason, NeedsApproval: true}
 }
 

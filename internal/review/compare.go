@@ -37,7 +37,7 @@ type place struct {
 }
 
 func (a *app) cluster() string {
-	if destination := a.Spec.Destination; destination.Name != "in-cluster" {
+	if destination := a.Spec.Destination; destination.Name != clusters.LocalName {
 		return cmp.Or(destination.Name, destination.Server)
 	}
 	return clusters.LocalServer

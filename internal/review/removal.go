@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appspec"
@@ -45,7 +44,7 @@ func (c *comparison) describeRemoved(was *app) App {
 		return result
 	}
 	goes, why := c.fate(origin{app: was.id})
-	cascades := slices.ContainsFunc(was.Finalizers, func(name string) bool { return strings.HasPrefix(name, appspec.ResourcesFinalizer) })
+	cascades := slices.ContainsFunc(was.Finalizers, appspec.Cascades)
 	if why != "" {
 		result.Warnings = []string{why}
 	}
@@ -145,7 +144,7 @@ func (c *comparison) departure(was, is *app, o *desired.Object) (_ Change, liste
 }
 
 func (a *app) pruneCause() prune.Cause {
-	if a.spec.Automated != nil && a.spec.Automated.Prune {
+	if a.spec.PrunesItself() {
 		return prune.Automated
 	}
 	return prune.Unasked

@@ -3,6 +3,7 @@ package status
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hookd/hookd/api/v1alpha1"
@@ -22,6 +23,11 @@ const (
 )
 
 const maxConditionMessage = 4000
+
+// IsError tells the conditions that keep an app from working from warnings.
+func IsError(condition v1alpha1.ApplicationCondition) bool {
+	return strings.HasSuffix(string(condition.Type), "Error")
+}
 
 // Conditions returns the current conditions; one that was there before keeps its time.
 func Conditions(before, current []v1alpha1.ApplicationCondition, now time.Time) (stamped []v1alpha1.ApplicationCondition) {

@@ -16,6 +16,9 @@ import (
 	"github.com/hookd/hookd/internal/syncopt"
 )
 
+// UnchangedMessage is what a sync's result says of an object that needed no write.
+const UnchangedMessage = "unchanged"
+
 // Action is what a task does.
 type Action int
 
@@ -164,7 +167,7 @@ func (q Request) taskFor(r *compare.Resource) (task *Task, skip string, err erro
 	case r.Owner != "":
 		return nil, "it belongs to application " + r.Owner, nil
 	case unchanged && q.Options.ApplyOutOfSyncOnly && (q.Written == nil || !q.Written(r.Key)):
-		return nil, "unchanged", nil
+		return nil, UnchangedMessage, nil
 	case task.Options.Replace && task.Options.Force:
 		task.Action = Recreate
 	case !unchanged:

@@ -123,11 +123,10 @@ func (r *Resolver) manifests(ctx context.Context, b *Binding, t *Target, request
 
 // Attempt fingerprints a sync of the target under the app's present settings.
 func (t *Target) Attempt(b *Binding, spec *appspec.Spec) dedupe.Attempt {
-	prunes := spec.Automated != nil && spec.Automated.Prune
 	return dedupe.Attempt{
 		Resources: b.key.Sum([]byte(t.resources), []byte(b.Place())),
 		Hooks:     t.hooks,
-		Settings:  b.key.Sum(encode(appspec.Sources(b.App)), fmt.Append(nil, slices.Sorted(slices.Values(spec.SyncOptions))), strconv.AppendBool(nil, prunes)),
+		Settings:  b.key.Sum(encode(appspec.Sources(b.App)), fmt.Append(nil, slices.Sorted(slices.Values(spec.SyncOptions))), strconv.AppendBool(nil, spec.PrunesItself())),
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/dedupe"
 	"github.com/hookd/hookd/internal/git"
+	"github.com/hookd/hookd/internal/operation"
 	"github.com/hookd/hookd/internal/planner"
 )
 
@@ -91,7 +92,7 @@ func lastSync(state *v1alpha1.OperationState) *Sync {
 	if state == nil {
 		return nil
 	}
-	cause := dedupe.Info(state, "Reason")
+	cause := dedupe.Info(state, operation.ReasonInfo)
 	if by := state.Operation.InitiatedBy; !by.Automated {
 		cause = "requested by " + cmp.Or(by.Username, "hand")
 	}

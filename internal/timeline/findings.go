@@ -64,7 +64,7 @@ func (f *findings) affectedAnyway(id string, landing planner.Landing) bool {
 	// Where the push began is not known, but an app's status moves to a commit when that commit's push wakes it.
 	if landing.At.IsZero() {
 		f.unsure = f.unsure || unsettled && !appspec.SkipsReconcile(app)
-		if strings.Contains(revisionOf(app), f.commit.ID) || strings.Contains(syncRevision(app.Status.OperationState), f.commit.ID) {
+		if strings.Contains(appspec.RevisionOf(app), f.commit.ID) || strings.Contains(syncRevision(app.Status.OperationState), f.commit.ID) {
 			return true
 		}
 	}
@@ -83,7 +83,7 @@ func (f *findings) addApp(id string, landing planner.Landing) {
 		return
 	}
 	state, reason := judge(app, unsettled, f.recall(id).decision)
-	f.apps[id] = AppProgress{Ref: f.refOf(id), State: state, Reason: brief(reason), Revision: revisionOf(app)}
+	f.apps[id] = AppProgress{Ref: f.refOf(id), State: state, Reason: brief(reason), Revision: appspec.RevisionOf(app)}
 	for _, r := range app.Status.Resources {
 		if r.Group != v1alpha1.Group || r.RequiresPruning {
 			continue

@@ -87,11 +87,7 @@ func keepsFailing(app *v1alpha1.Application) bool {
 func syncedHead(app *v1alpha1.Application) bool {
 	state := app.Status.OperationState
 	return state != nil && state.SyncResult != nil && state.Operation.Sync != nil && !state.Operation.Sync.DryRun &&
-		syncRevision(state) == revisionOf(app)
-}
-
-func revisionOf(app *v1alpha1.Application) string {
-	return cmp.Or(app.Status.Sync.Revision, strings.Join(app.Status.Sync.Revisions, ","))
+		syncRevision(state) == appspec.RevisionOf(app)
 }
 
 func syncRevision(state *v1alpha1.OperationState) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/actions"
+	"github.com/hookd/hookd/internal/operation"
 	"github.com/hookd/hookd/internal/web/resources"
 )
 
@@ -92,7 +93,7 @@ func viewOperation(state *v1alpha1.OperationState) *operationView {
 	}
 	view := &operationView{
 		Phase: state.Phase, Message: state.Message, InitiatedBy: state.Operation.InitiatedBy, Retries: state.RetryCount,
-		StartedAt: state.StartedAt.Time, DryRun: state.Operation.Sync != nil && state.Operation.Sync.DryRun,
+		StartedAt: state.StartedAt.Time, DryRun: operation.IsDryRun(state),
 	}
 	if state.FinishedAt != nil {
 		view.FinishedAt = state.FinishedAt.Time

@@ -2,16 +2,14 @@ package web
 
 import (
 	"cmp"
-	"strings"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/actions"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/operation"
 	"github.com/hookd/hookd/internal/repourl"
+	"github.com/hookd/hookd/internal/status"
 	"github.com/hookd/hookd/internal/target"
 )
 
@@ -82,7 +80,7 @@ func syncedAt(app *v1alpha1.Application) time.Time {
 }
 
 func setOf(app *v1alpha1.Application) string {
-	if owner := metav1.GetControllerOfNoCopy(app); owner != nil && owner.Kind == v1alpha1.ApplicationSetKind {
+	if owner := appspec.SetOf(app); owner != nil {
 		return owner.Name
 	}
 	return ""
@@ -95,12 +93,12 @@ func isPaused(app *v1alpha1.Application, now time.Time) bool { return actions.Pa
 // problemOf says why an app needs a person, or returns "".
 func problemOf(app *v1alpha1.Application) string {
 	for _, condition := range app.Status.Conditions {
-		if strings.HasSuffix(string(condition.Type), "Error") {
+		if status.IsError(condition) {
 			return cmp.Or(condition.Message, string(condition.Type))
 		}
 	}
 	state := app.Status.OperationState
-	if state != nil && (state.Phase == v1alpha1.OperationFailed || state.Phase == v1alpha1.OperationError) {
+	if operation.Failed(state) {
 		return cmp.Or(state.Message, "The last sync failed")
 	}
 	if len(actions.PendingDeletions(app)) > 0 {

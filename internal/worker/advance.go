@@ -108,7 +108,7 @@ func (p *pass) reasonToSupersede() (reason string, keepRequest bool) {
 	case operation.RunOf(state) == "":
 		return "another controller left this operation unfinished", true
 	case request != nil && !operation.Serves(state, request) && (requested || request.Sync == nil || !request.Sync.DryRun):
-		return "superseded by a newer request to sync", false
+		return operation.Superseded + " by a newer request to sync", false
 	case dedupe.Info(state, operation.DestinationInfo) != p.binding.Place():
 		return "the destination has changed", false
 	case !requested && p.spec.Automated == nil && operation.AwaitsRetry(state):
@@ -121,11 +121,11 @@ func (p *pass) reasonToSupersede() (reason string, keepRequest bool) {
 		// Only the key of the digests has changed.
 		return "", false
 	case requested && operation.AwaitsRetry(state) && state.Operation.Retry.Refresh:
-		return "superseded by a newer change", true
+		return operation.Superseded + " by a newer change", true
 	}
 	switch decision := p.decide(); decision.Action {
 	case dedupe.Sync, dedupe.Note:
-		return "superseded by a newer change", false
+		return operation.Superseded + " by a newer change", false
 	default:
 		p.lookAgainAt(decision.Until)
 		return "", false

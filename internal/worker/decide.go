@@ -154,7 +154,7 @@ const maxHealed = 2000
 func (p *pass) automatedRequest(decision dedupe.Decision, heals dedupe.Heals) *v1alpha1.Operation {
 	request := &v1alpha1.Operation{
 		InitiatedBy: v1alpha1.OperationInitiator{Automated: true}, Retry: p.spec.Retry,
-		Info: []v1alpha1.Info{{Name: "Reason", Value: decision.Reason}},
+		Info: []v1alpha1.Info{{Name: operation.ReasonInfo, Value: decision.Reason}},
 		Sync: &v1alpha1.SyncOperation{Prune: p.spec.Automated.Prune, SyncOptions: p.spec.SyncOptions},
 	}
 	result := p.head.Result(p.app, p.spec)

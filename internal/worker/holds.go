@@ -91,7 +91,7 @@ func (p *pass) dependencyHold() hold {
 
 func isDeployed(app *v1alpha1.Application) bool {
 	return app.Status.Sync.Status == v1alpha1.SyncStatusSynced && app.Status.Health.Status == v1alpha1.HealthHealthy &&
-		!operation.Active(app.Status.OperationState) && app.Operation == nil &&
+		!operation.Busy(app) &&
 		!slices.ContainsFunc(app.Status.Conditions, func(c v1alpha1.ApplicationCondition) bool { return c.Type == v1alpha1.ConditionSyncError })
 }
 

@@ -27,7 +27,7 @@ func (p *pass) record(ctx context.Context) error {
 	}
 	if p.spec != nil && p.binding != nil {
 		facts.Target, facts.Prune.Options = p.head, p.spec.Options
-		if p.spec.Automated != nil && p.spec.Automated.Prune {
+		if p.spec.PrunesItself() {
 			facts.Prune.Cause = prune.Automated
 		}
 	}
@@ -106,7 +106,7 @@ func (p *pass) changes(next v1alpha1.ApplicationStatus) (ops []kube.PatchOp) {
 	if p.requestDone {
 		ops = append(ops, kube.PatchOp{Op: "remove", Path: "/operation"})
 	}
-	if _, refreshing := p.app.Annotations[appspec.RefreshAnnotation]; refreshing {
+	if appspec.AwaitsRefresh(p.app) {
 		ops = append(ops, kube.PatchOp{Op: "remove", Path: diff.Pointer("metadata", "annotations", appspec.RefreshAnnotation)})
 	}
 	if !slices.Equal(p.finalizers, p.app.Finalizers) {

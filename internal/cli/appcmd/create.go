@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/actions"
@@ -141,7 +142,7 @@ func (f *createFlags) create(ctx context.Context, s session, actor actions.Actor
 	}
 	return s.update(ctx, actor, store.NameOf(wanted), "replaced the spec", func(app *v1alpha1.Application) error {
 		before := app.DeepCopy()
-		app.Spec, app.Labels, app.Annotations = *wanted.Spec.DeepCopy(), overlaid(app.Labels, wanted.Labels), overlaid(app.Annotations, wanted.Annotations)
+		app.Spec, app.Labels, app.Annotations = *wanted.Spec.DeepCopy(), labels.Merge(app.Labels, wanted.Labels), labels.Merge(app.Annotations, wanted.Annotations)
 		for _, finalizer := range wanted.Finalizers {
 			if !slices.Contains(app.Finalizers, finalizer) {
 				app.Finalizers = append(app.Finalizers, finalizer)
@@ -152,11 +153,4 @@ func (f *createFlags) create(ctx context.Context, s session, actor actions.Actor
 		}
 		return nil
 	})
-}
-
-func overlaid(base, over map[string]string) map[string]string {
-	both := map[string]string{}
-	maps.Copy(both, base)
-	maps.Copy(both, over)
-	return both
 }

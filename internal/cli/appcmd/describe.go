@@ -16,6 +16,7 @@ import (
 	"github.com/hookd/hookd/internal/operation"
 	"github.com/hookd/hookd/internal/repourl"
 	"github.com/hookd/hookd/internal/status"
+	"github.com/hookd/hookd/internal/syncplan"
 )
 
 var plain = terminal.Plain.Of
@@ -98,18 +99,14 @@ func describePause(app *v1alpha1.Application, pause *appspec.Pause) string {
 	return text
 }
 
-func isError(condition v1alpha1.ApplicationCondition) bool {
-	return strings.HasSuffix(string(condition.Type), "Error")
-}
-
 func hasFailed(state *v1alpha1.OperationState) bool {
-	return state != nil && (state.Phase == v1alpha1.OperationFailed || state.Phase == v1alpha1.OperationError || operation.AwaitsRetry(state))
+	return operation.Failed(state) || operation.AwaitsRetry(state)
 }
 
 // problemOf gives the first reason why an app is not live and well, or "" if it is.
 func problemOf(app *v1alpha1.Application) string {
 	s, state := app.Status, app.Status.OperationState
-	if i := slices.IndexFunc(s.Conditions, isError); i >= 0 {
+	if i := slices.IndexFunc(s.Conditions, status.IsError); i >= 0 {
 		return s.Conditions[i].Message
 	}
 	pause := actions.PauseOf(app, time.Now())
@@ -123,7 +120,7 @@ func problemOf(app *v1alpha1.Application) string {
 		return "being deleted"
 	case s.Sync.Status == "":
 		return "hookd has not looked at it yet"
-	case hasFailed(state) && !isDryRun(state):
+	case hasFailed(state) && !operation.IsDryRun(state):
 		return "last sync failed: " + state.Message
 	case s.Health.Status == v1alpha1.HealthDegraded:
 		return cmp.Or(s.Health.Message, "it is Degraded")
@@ -139,10 +136,6 @@ func problemOf(app *v1alpha1.Application) string {
 		return cmp.Or(s.Health.Message, "it is "+string(s.Health.Status))
 	}
 	return ""
-}
-
-func isDryRun(state *v1alpha1.OperationState) bool {
-	return state.Operation.Sync != nil && state.Operation.Sync.DryRun
 }
 
 func describeDifference(resources []v1alpha1.ResourceStatus) string {
@@ -199,7 +192,7 @@ func resultRows(state *v1alpha1.OperationState) (rows []terminal.Row) {
 		if r.HookType != "" {
 			outcome = terminal.State(r.HookPhase)
 		}
-		if r.Message != "unchanged" {
+		if r.Message != syncplan.UnchangedMessage {
 			rows = append(rows, terminal.Row{plain(r.Kind), plain(r.Namespace), plain(r.Name), outcome, plain(string(r.HookType)), plain(r.Message)})
 		}
 	}

@@ -57,7 +57,7 @@ func (f *diffFlags) run(ctx context.Context, s session, name types.NamespacedNam
 	if err != nil {
 		return err
 	}
-	s.warn(report.Warnings)
+	s.Err.Warn(report.Warnings...)
 	if f.format.Structured() {
 		err = s.Out.Encode(&f.format, report)
 	} else {

@@ -88,7 +88,7 @@ func (f *getFlags) read(ctx context.Context, s session, name types.NamespacedNam
 	refreshed, err := s.awaitOne(ctx, name, func() (*goal, error) {
 		app, err := actor.Refresh(ctx, name, f.hardRefresh)
 		return &goal{app: app, check: func(app *v1alpha1.Application) (string, error) {
-			if isRefreshing(app) {
+			if appspec.AwaitsRefresh(app) {
 				return awaitingHookd, nil
 			}
 			return "", nil
@@ -98,11 +98,6 @@ func (f *getFlags) read(ctx context.Context, s session, name types.NamespacedNam
 		return nil, err
 	}
 	return refreshed.app, refreshed.err
-}
-
-func isRefreshing(app *v1alpha1.Application) bool {
-	_, refreshing := app.Annotations[appspec.RefreshAnnotation]
-	return refreshing
 }
 
 func (s session) summary(app *v1alpha1.Application) (rows []terminal.Row) {
@@ -157,7 +152,7 @@ func describeOperation(state *v1alpha1.OperationState) string {
 		text += ", of " + cmp.Or(revisionsOf(result.Revision, result.Revisions), "local files")
 	}
 	text += ", by " + actions.Initiator(state.Operation.InitiatedBy)
-	if isDryRun(state) {
+	if operation.IsDryRun(state) {
 		text += " (dry run)"
 	}
 	if state.RetryCount > 0 {
@@ -169,7 +164,7 @@ func describeOperation(state *v1alpha1.OperationState) string {
 func conditionRows(app *v1alpha1.Application) (rows []terminal.Row) {
 	for _, condition := range app.Status.Conditions {
 		color := terminal.Yellow
-		if isError(condition) {
+		if status.IsError(condition) {
 			color = terminal.Red
 		}
 		rows = append(rows, terminal.Row{color.Of(string(condition.Type)), plain(condition.Message)})

@@ -57,7 +57,7 @@ func (f *manifestsFlags) run(ctx context.Context, s session, name types.Namespac
 	if err != nil {
 		return err
 	}
-	s.warn(objects.Warnings)
+	s.Err.Warn(objects.Warnings...)
 	if f.format.String() == "json" {
 		return s.Out.Encode(&f.format, objects.Items)
 	}

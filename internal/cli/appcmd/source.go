@@ -60,7 +60,7 @@ func (f *sourceFlags) inWorkspace(ctx context.Context, s session, app *v1alpha1.
 	defer w.Close()
 	err = do(w)
 	stopProgress()
-	s.warn(w.Warnings)
+	s.Err.Warn(w.Warnings...)
 	return w.Explain(err)
 }
 
@@ -71,12 +71,6 @@ func (s session) spin(headline string) (stop func()) {
 		progress.Update(headline)
 	}
 	return progress.Stop
-}
-
-func (s session) warn(warnings []string) {
-	for _, warning := range warnings {
-		s.Err.Warn(warning)
-	}
 }
 
 // renderLocal returns the manifests of --local, or nil without that flag.

@@ -15,6 +15,7 @@ import (
 	"github.com/hookd/hookd/internal/cli/connect"
 	"github.com/hookd/hookd/internal/cli/exit"
 	"github.com/hookd/hookd/internal/cli/terminal"
+	"github.com/hookd/hookd/internal/operation"
 	"github.com/hookd/hookd/internal/store"
 )
 
@@ -185,7 +186,7 @@ func (s session) printOperations(goals []*goal) {
 			s.Out.Printf("\n")
 		}
 		what, revision := "sync", ""
-		if isDryRun(state) {
+		if operation.IsDryRun(state) {
 			what = "dry run"
 		}
 		if result := state.SyncResult; result != nil {

@@ -124,7 +124,7 @@ func (f *waitFlags) pending(s session, app *v1alpha1.Application) string {
 	switch {
 	case app.Operation != nil && !operation.Serves(state, app.Operation):
 		return awaitingStart(app)
-	case isRefreshing(app) || !appspec.StatusIsOfSpec(app):
+	case appspec.AwaitsRefresh(app) || !appspec.StatusIsOfSpec(app):
 		return awaitingHookd
 	case operation.Active(state) && awaitsEnd:
 		return s.describeActive(app)

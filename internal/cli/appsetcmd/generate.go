@@ -70,9 +70,7 @@ func applicationsOf(ctx context.Context, s *connect.Session, set *v1alpha1.Appli
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range result.Warnings {
-		s.Err.Warn(warning)
-	}
+	s.Err.Warn(result.Warnings...)
 	for _, generated := range result.Apps {
 		if generated.Problem != nil {
 			err = errors.Join(err, exit.Failf("application %s: %w", generated.Name, generated.Problem))

@@ -112,9 +112,7 @@ func openWorkspaceFor(ctx context.Context, s *connect.Session, apps []*v1alpha1.
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range w.Warnings {
-		s.Err.Warn(warning)
-	}
+	s.Err.Warn(w.Warnings...)
 	return w, nil
 }
 

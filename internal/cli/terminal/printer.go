@@ -100,8 +100,12 @@ func (p *Printer) Printf(format string, args ...any) {
 	p.write(fmt.Sprintf(format, shown...))
 }
 
-// Warn prints a warning.
-func (p *Printer) Warn(message string) { p.Printf("%s %s\n", Yellow.Of("warning:"), message) }
+// Warn prints a line for each warning.
+func (p *Printer) Warn(warnings ...string) {
+	for _, warning := range warnings {
+		p.Printf("%s %s\n", Yellow.Of("warning:"), warning)
+	}
+}
 
 // Diff prints a unified diff, with each line indented.
 func (p *Printer) Diff(indent, unified string) {
