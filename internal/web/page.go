@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// assets are the page as browsers get it: plain modules and one style sheet, with no build step.
+// assets are the page as browsers get it: plain modules and style sheets, with no build step.
 //
 //go:embed assets
 var assets embed.FS

@@ -23,3 +23,6 @@ export const remove = (path) => call('DELETE', path);
 
 // appPath is an app's address, on the page and in the API.
 export const appPath = ({ namespace, name }) => `/applications/${encodeURIComponent(namespace)}/${encodeURIComponent(name)}`;
+
+// listPath is that of the apps which match some filters.
+export const listPath = (filters) => '/applications?' + new URLSearchParams(filters);

@@ -8,7 +8,7 @@ export function toast(text) {
   setTimeout(() => element.remove(), 4000);
 }
 
-// ask shows a form and calls submit with its values. It stays open, with the cause, if that fails.
+// ask shows a form, returns it, and calls submit with its values. It stays open, with the cause, if that fails.
 // In a dangerous one the focus starts on Cancel, so that a stray Enter does no harm.
 export function ask({ title, body, confirm, danger = false, submit }) {
   const failure = h('p.failure', { role: 'alert' });
@@ -25,11 +25,12 @@ export function ask({ title, body, confirm, danger = false, submit }) {
     }
   };
   const cancel = h('button', { type: 'button', autofocus: danger, onclick: () => dialog.close() }, submit ? 'Cancel' : 'Close');
-  const dialog = h('dialog', { 'aria-labelledby': 'dialog-title' },
-    h('form', { onsubmit }, h('h2', { id: 'dialog-title' }, title), body, failure, h('footer', cancel, submit && button)));
+  const form = h('form', { onsubmit }, h('h2', { id: 'dialog-title' }, title), body, failure, h('footer', cancel, submit && button));
+  const dialog = h('dialog', { 'aria-labelledby': 'dialog-title' }, form);
   dialog.addEventListener('close', () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();
+  return form;
 }
 
 export function choice(name, label, hint, checked = false) {

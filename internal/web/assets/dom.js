@@ -1,10 +1,10 @@
 // Builds and updates elements. Strings only ever become text nodes, and links pass through one check.
 
 const svgTags = new Set(['svg', 'path']);
-const handlers = ['onclick', 'oninput', 'onchange', 'onsubmit', 'onkeydown'];
+const handlers = ['onclick', 'oninput', 'onchange', 'onsubmit'];
 
 // isLink accepts paths on this site and http(s) addresses.
-export const isLink = (address) => /^(https?:\/\/[^\s/\\]|\/(?![/\\\s])|#)/i.test(address);
+const isLink = (address) => /^(https?:\/\/[^\s/\\]|\/(?![/\\\s])|#)/i.test(address);
 
 // h('a.quiet', {href}, 'text') makes an element. Empty children and attributes are left out.
 export function h(selector, ...children) {

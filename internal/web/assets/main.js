@@ -1,10 +1,11 @@
 // Picks the view for the address, loads its data and draws it inside the frame.
-// A view is {title, load(...parts), render(data, ...parts)}, with the parts that its path captures.
+// A view is {section, title(...parts), load(...parts), render(data, ...parts)}, with the parts that its path captures.
+// One that shows a single app names it with follows(...parts).
 import { get, remove } from './api.js';
 import { h, update } from './dom.js';
 import { onKey, showShortcuts } from './keys.js';
 import { follow } from './live.js';
-import { empty, icon, notice, sentence, userName } from './parts.js';
+import { empty, icon, loading, notice, notLoaded, sentence, userName } from './parts.js';
 import { refresh } from './router.js';
 import { appView } from './views/app.js';
 import { appsView } from './views/apps.js';
@@ -43,17 +44,18 @@ function topBar() {
     h('span.tools', tool('?', 'Keyboard shortcuts', showShortcuts), tool(icon('theme'), 'Switch between light and dark', switchTheme), tool(icon('leave'), 'Log out', logOut))));
 }
 
+const isNowhere = (error) => error?.status === 404 || error?.status === 400;
+
 function content({ view, parts, data, error }) {
-  if (error?.status === 404 || error?.status === 400) {
+  if (isNowhere(error)) {
     return empty('search', 'Nothing here', sentence(error.message) + '.', h('a.button', { href: '/applications' }, 'All applications'));
   }
   if (data) return view.render(data, ...parts);
-  if (error) return empty('bad', 'This could not be loaded', sentence(error.message) + '.', h('button', { onclick: refresh }, 'Try again'));
-  return h('p.loading', 'Loading…');
+  return error ? notLoaded(error, h('button', { onclick: refresh }, 'Try again')) : loading();
 }
 
 function draw() {
-  const stale = current.data && current.error && current.error.status !== 404;
+  const stale = current.data && current.error && !isNowhere(current.error);
   update(page, [
     h('a.skip', { href: '#main' }, 'Skip to content'),
     topBar(),

@@ -33,7 +33,7 @@ const tones = {
 };
 const words = { OutOfSync: 'Out of sync', SyncFailed: 'Failed', PruneSkipped: 'Not pruned' };
 
-export const toneOf = (code) => Object.keys(tones).find((tone) => tones[tone].includes(code)) ?? 'idle';
+const toneOf = (code) => Object.keys(tones).find((tone) => tones[tone].includes(code)) ?? 'idle';
 export const toned = (tone, text) => h('span.status', { class: tone }, icon(tone), text);
 
 // status shows a code. Being synced is the usual state, so it stays quiet.
@@ -46,11 +46,14 @@ export const tag = (text, tone) => h('span.tag', { class: tone }, text);
 export const plural = (n, one, many = one + 's') => `${n.toLocaleString()} ${n === 1 ? one : many}`;
 // sentence capitalises a first word, but not a path, a field or a name.
 export const sentence = (text) => text.replace(/^(?!hookd)[a-z](?=[a-z]*(?: |$))/, (first) => first.toUpperCase());
-export const isCommit = (text) => /^[0-9a-f]{40,64}$/.test(text);
+export const isCommit = (text = '') => /^[0-9a-f]{40,64}$/.test(text);
 export const short = (text) => (isCommit(text) ? text.slice(0, 7) : text.replace(/^(sha256:.{12}).+/, '$1'));
 export const revision = (text) => text && h('code', { title: text }, short(text));
+export const commitLink = (text) => (isCommit(text) ? h('a', { href: '/commits/' + text }, revision(text)) : revision(text));
 export const repoName = (url) => url.replace(/^[a-z+]+:\/\//, '').replace(/^git@/, '').replace(/(\.git)?\/?$/, '').replace(/^[^/:]+(:\d+)?[/:]/, '');
 export const clusterName = (name) => (name === 'https://kubernetes.default.svc' ? 'in-cluster' : name.replace(/^https?:\/\//, ''));
+export const clusterOf = ({ destination }) => clusterName(destination.name || destination.server || '');
+export const isSyncing = (app) => app.phase === 'Running' || app.phase === 'Terminating';
 export const userName = (name = '') => name.replace(/^system:serviceaccount:(.+):/, '$1/');
 export const initiator = (by) => userName(by?.username) || (by?.automated ? 'auto-sync' : 'a manual request');
 
@@ -82,6 +85,9 @@ export function empty(shape, title, ...rest) {
   return h('div.empty', icon(shape), h('h2', title), rest.map((part) => (typeof part === 'string' ? h('p', part) : part)));
 }
 
+export const loading = () => h('p.loading', 'Loading…');
+export const notLoaded = (error, ...controls) => empty('bad', 'This could not be loaded', sentence(error.message) + '.', ...controls);
+
 export function heading(title, lead, control) {
   return h('header.heading', h('div', h('h1', { tabindex: -1 }, title), lead && h('p.lead', lead)), control);
 }
@@ -95,4 +101,5 @@ export function table(name, columns, rows) {
   return h('div.card', h('table.rows', { class: name }, h('thead', h('tr', columns.map((title) => h('th', { scope: 'col' }, title)))), h('tbody', rows)));
 }
 
+export const objectKey = ({ group, kind, namespace, name }) => [group, kind, namespace, name].join('/');
 export const objectName = (object) => h('span.object', h('span.kind', object.kind), h('span.name', { title: object.namespace }, object.name));

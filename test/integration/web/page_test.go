@@ -98,7 +98,10 @@ func TestAnIncidentIsHandledInTheBrowser(t *testing.T) {
 	b.press("change freeze\r")
 	b.see(".notice", "change freeze")
 	b.click("#auto-sync", "On")
+	b.click("dialog label", "Prune")
+	b.see("dialog .danger", "Save and prune")
 	b.click("dialog label", "Sync automatically")
+	b.see("dialog .primary", "Save")
 	b.click("dialog [type=submit]", "Save")
 	b.see("#auto-sync", "Off")
 

@@ -1,7 +1,7 @@
 // One app: its state, what needs doing, and a tab for each way to look closer.
-import { appPath, get } from '../api.js';
+import { appPath, get, listPath } from '../api.js';
 import { h } from '../dom.js';
-import { ago, clusterName, empty, external, facts, initiator, isCommit, notice, plural, repoName, revision, sentence, status, userName } from '../parts.js';
+import { ago, clusterOf, commitLink, external, facts, initiator, loading, notice, notLoaded, plural, repoName, sentence, status, userName } from '../parts.js';
 import { refresh } from '../router.js';
 import { marks, syncState } from './apps.js';
 import { approve, control, controls, resume, terminate } from './controls.js';
@@ -10,7 +10,8 @@ import { explainTab } from './explain.js';
 import { eventsTab, historyTab, lastSyncTab } from './record.js';
 import { treeTab } from './tree.js';
 
-// A tab is {path, title, source, render(data, app)}; source is its path in the API, if it has one.
+// A tab is {path, title, source, keepFor, render(data, app)}. If it needs more than the app, source is its path
+// in the API, and keepFor how long an answer lasts while the app does not change.
 const tabs = [treeTab, diffTab, lastSyncTab, historyTab, eventsTab, explainTab];
 const tabAt = (path = '') => tabs.find((tab) => tab.path === path) ?? treeTab;
 
@@ -37,8 +38,6 @@ function notices(app) {
     pause && notice('held', ['Paused', pause.by && ` by ${userName(pause.by)}`, pause.until && [', resuming ', ago(pause.until)]], pause.reason, control(app, 'Resume', resume, 'small')));
 }
 
-const commitLink = (sha) => (isCommit(sha ?? '') ? h('a', { href: '/commits/' + sha }, revision(sha)) : revision(sha));
-
 function overview(app) {
   const [last] = app.history;
   return h('div.card.overview', facts([
@@ -58,9 +57,9 @@ function about(app) {
       external(source.repoURL, repoName(source.repoURL)),
       h('div.sub', [source.chart || source.path, source.targetRevision || 'HEAD'].filter(Boolean).join(' at ')),
     ]]),
-    ['Destination', [app.destination.namespace, h('div.sub', clusterName(app.destination.name || app.destination.server || ''))]],
-    ['Project', h('a', { href: '/applications?' + new URLSearchParams({ project: app.project }) }, app.project)],
-    ['ApplicationSet', app.applicationSet && h('a', { href: '/applications?' + new URLSearchParams({ applicationSet: app.applicationSet, namespace: app.namespace }) }, app.applicationSet)],
+    ['Destination', [app.destination.namespace, h('div.sub', clusterOf(app))]],
+    ['Project', h('a', { href: listPath({ project: app.project }) }, app.project)],
+    ['ApplicationSet', app.applicationSet && h('a', { href: listPath({ applicationSet: app.applicationSet, namespace: app.namespace }) }, app.applicationSet)],
     ['Sync policy', [policy, lines(syncOptions, (option) => h('span.sub', option))]],
     ['Images', lines(app.images, (image) => h('code', image))],
     ['Addresses', lines(app.urls, (url) => external(url))],
@@ -69,22 +68,22 @@ function about(app) {
 }
 
 function panel({ app, tab, data, error }, wanted) {
-  if (tab !== wanted || (tab.source && !data && !error)) return h('p.loading', 'Loading…');
-  return error ? empty('bad', 'This could not be loaded', sentence(error.message)) : tab.render(data, app);
+  if (tab !== wanted || (tab.source && !data && !error)) return loading();
+  return error ? notLoaded(error) : tab.render(data, app);
 }
 
-let held = {}; // the latest answer for a tab: {path, version, at, answer, loading}
+let latest = {}; // what is known of the open tab: {path, version, at, answer, loading}
 
 // loadTab returns what it has and asks for more in the background,
 // so that a cluster that is slow or down cannot take the controls away during an incident.
 function loadTab(path, version, keepFor = 2000) {
-  if (held.path !== path) held = { path };
-  const mine = held;
+  if (latest.path !== path) latest = { path };
+  const mine = latest;
   if (!mine.loading && (mine.version !== version || Date.now() - mine.at > keepFor)) {
     mine.loading = true;
     get(path).then((data) => ({ data }), (error) => ({ error })).then((answer) => {
       Object.assign(mine, { answer, version, at: Date.now(), loading: false });
-      if (mine === held) refresh();
+      if (mine === latest) refresh();
     });
   }
   return mine.answer;

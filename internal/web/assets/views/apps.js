@@ -1,11 +1,11 @@
 // The list. The server filters and pages it, so its cost here does not grow with the number of apps.
-import { appPath, get } from '../api.js';
+import { appPath, get, listPath } from '../api.js';
 import { h } from '../dom.js';
-import { ago, clusterName, empty, heading, icon, plural, repoName, revision, status, table, tag, toned } from '../parts.js';
+import { ago, clusterName, clusterOf, empty, heading, icon, isSyncing, plural, repoName, revision, status, table, tag, toned } from '../parts.js';
 import { go, param, withQuery } from '../router.js';
 
 const pageSize = 50;
-const filters = ['q', 'state', 'project', 'cluster', 'namespace', 'applicationSet', 'sync', 'health'];
+const listParams = ['q', 'state', 'project', 'cluster', 'namespace', 'applicationSet', 'sync', 'health', 'sort'];
 
 export const states = [
   ['problem', 'Need attention', 'bad'],
@@ -40,11 +40,11 @@ function toolbar({ projects, clusters }) {
     }), h('kbd', '/')),
     param('applicationSet') && h('a.button', { key: 'set', href: withQuery({ applicationSet: '', namespace: '', offset: '' }), title: 'Remove this filter' }, `Set: ${param('applicationSet')} ×`),
     projects.length > 1 && select('project', 'Project', [['', 'All projects'], ...projects.map((name) => [name, name])]),
-    clusters.length > 1 && select('cluster', 'Cluster', [['', 'All clusters'], ...clusters.map((name) => [name, name.replace(/^https?:\/\//, '')])]),
+    clusters.length > 1 && select('cluster', 'Cluster', [['', 'All clusters'], ...clusters.map((name) => [name, clusterName(name)])]),
     select('sort', 'Order', [['', 'By name'], ['recent', 'Recently deployed']]));
 }
 
-export const syncState = (app) => (app.phase === 'Running' || app.phase === 'Terminating' ? toned('busy', 'Syncing') : status(app.sync));
+export const syncState = (app) => (isSyncing(app) ? toned('busy', 'Syncing') : status(app.sync));
 
 export const marks = (app) => [app.deleting && tag('Deleting', 'bad'), app.paused && tag('Paused', 'held'), !app.automated && tag('Manual')];
 
@@ -57,7 +57,7 @@ function row(app) {
       h('div.sub', { class: app.problem && 'bad' }, app.problem || from)),
     h('td', status(app.health)),
     h('td', syncState(app)),
-    h('td.wide', h('div.clip', app.destination.namespace || '—'), h('div.sub', clusterName(app.destination.name || app.destination.server || ''))),
+    h('td.wide', h('div.clip', app.destination.namespace || '—'), h('div.sub', clusterOf(app))),
     h('td.wide', revision(app.revision) || '—', h('div.sub', ago(app.syncedAt) ?? 'never deployed')));
 }
 
@@ -71,7 +71,7 @@ function pager({ items, matched }) {
 export const appsView = {
   section: '/applications',
   title: () => 'Applications',
-  load: () => get('/applications?' + new URLSearchParams([...[...filters, 'sort'].map((name) => [name, param(name)]), ['offset', offset()], ['limit', pageSize]])),
+  load: () => get(listPath([...listParams.map((name) => [name, param(name)]), ['offset', offset()], ['limit', pageSize]])),
   render(list) {
     if (!list.total) {
       return [heading('Applications'), empty('box', 'No applications yet', 'There are none, or your Kubernetes roles do not let you get them. To make one:',

@@ -2,7 +2,7 @@
 import { appPath, post } from '../api.js';
 import { ask, choice, toast } from '../dialog.js';
 import { h } from '../dom.js';
-import { icon, notice, objectName, plural, revision, short } from '../parts.js';
+import { icon, isSyncing, notice, objectName, plural, revision, short } from '../parts.js';
 import { refresh } from '../router.js';
 
 async function act(app, action, body, done) {
@@ -13,21 +13,22 @@ async function act(app, action, body, done) {
 
 const objects = (list) => h('ul.doomed', list.map((object) => h('li', objectName(object))));
 
-// guardPruning turns the dialog's button red, and says what it does, while its prune box is ticked.
-function guardPruning(verb) {
-  const form = document.querySelector('dialog form');
+// askPruning is ask for a form with a prune box. Once its choices would prune, the button turns red and says so.
+function askPruning(question) {
+  const form = ask(question);
   const button = form.querySelector('[type=submit]');
   const usual = button.className;
   form.onchange = () => {
-    const prunes = form.elements.prune.checked && !form.elements.dryRun?.checked;
-    button.textContent = prunes ? `${verb} and prune` : verb;
+    const { prune, dryRun, enabled } = form.elements;
+    const prunes = prune.checked && !dryRun?.checked && (enabled?.checked ?? true);
+    button.textContent = prunes ? `${question.confirm} and prune` : question.confirm;
     button.className = prunes ? 'danger' : usual;
   };
 }
 
 function sync(app) {
   const prunable = app.prunable ?? [];
-  ask({
+  askPruning({
     title: `Sync ${app.name}`,
     body: [
       h('p', 'Fetches the sources, then applies whatever differs from the cluster and runs the hooks.'),
@@ -38,7 +39,6 @@ function sync(app) {
     confirm: 'Sync',
     submit: (form) => act(app, 'sync', { prune: 'prune' in form, dryRun: 'dryRun' in form }, 'Sync requested'),
   });
-  guardPruning('Sync');
 }
 
 function pause(app) {
@@ -67,7 +67,7 @@ export function resume(app) {
 
 export function rollBack(app, entry) {
   const mustPause = app.automated && !app.paused;
-  ask({
+  askPruning({
     title: `Roll ${app.name} back to ${short(entry.revision)}`,
     body: [
       h('p', 'Deploys ', revision(entry.revision), ' again, with the parameters that it had and no hooks. Git does not change.'),
@@ -78,7 +78,6 @@ export function rollBack(app, entry) {
     danger: true,
     submit: (form) => act(app, 'rollback', { id: entry.id, pause: mustPause, prune: 'prune' in form }, 'Rollback requested'),
   });
-  guardPruning('Roll back');
 }
 
 export function approve(app) {
@@ -103,7 +102,7 @@ export function terminate(app) {
 
 function autoSync(app) {
   const policy = app.syncPolicy.automated ?? {};
-  ask({
+  askPruning({
     title: `Auto-sync of ${app.name}`,
     body: [
       choice('enabled', 'Sync automatically', 'Deploy what git has now, and every push that changes it.', app.automated),
@@ -115,18 +114,16 @@ function autoSync(app) {
     confirm: 'Save',
     submit: (form) => act(app, 'auto-sync', { enabled: 'enabled' in form, prune: 'prune' in form, selfHeal: 'selfHeal' in form }, 'Auto-sync saved'),
   });
-  guardPruning('Save');
 }
 
 export const control = (app, label, action, look) => app.canChange && h('button', { key: label, class: look, onclick: () => action(app) }, label);
 
 export function controls(app) {
   if (!app.canChange) return h('p.sub', 'Read-only: your roles do not let you patch this application.');
-  const busy = app.phase === 'Running' || app.phase === 'Terminating';
   return h('div.controls',
     h('button', { id: 'auto-sync', onclick: () => autoSync(app) }, 'Auto-sync', h('span.switch', { class: app.automated && 'good' }, app.automated ? 'On' : 'Off')),
     app.paused
       ? h('button', { id: 'resume', onclick: () => resume(app) }, icon('play'), 'Resume')
       : h('button', { id: 'pause', onclick: () => pause(app) }, icon('pause'), 'Pause'),
-    h('button.primary', { id: 'sync', disabled: busy || app.deleting, onclick: () => sync(app) }, icon('sync'), 'Sync'));
+    h('button.primary', { id: 'sync', disabled: isSyncing(app) || app.deleting, onclick: () => sync(app) }, icon('sync'), 'Sync'));
 }

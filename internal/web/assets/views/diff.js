@@ -1,5 +1,5 @@
 import { h } from '../dom.js';
-import { ago, empty, icon, notice, objectName, plural, revision, sentence, tag } from '../parts.js';
+import { ago, empty, icon, notice, objectKey, objectName, plural, revision, sentence, tag } from '../parts.js';
 
 const tones = { create: 'good', update: 'warn', recreate: 'bad', prune: 'bad', hook: 'busy' };
 const lineTones = { '+': 'good', '-': 'bad', '@': 'idle' };
@@ -15,7 +15,7 @@ function hunks(text) {
 }
 
 function change(entry, _, all) {
-  return h('details.card.change', { key: [entry.action, entry.group, entry.kind, entry.namespace, entry.name].join('/'), open: all.length < foldFrom && entry.action !== 'hook' },
+  return h('details.card.change', { key: `${entry.action}/${objectKey(entry)}`, open: all.length < foldFrom && entry.action !== 'hook' },
     h('summary', { 'data-row': true }, icon('fold'), tag(sentence(entry.action), tones[entry.action]), objectName(entry), h('span.sub', entry.reason)),
     entry.problem && h('p.failure', `The sync would fail here: ${entry.problem}`),
     entry.drift?.map((drift) => h('p.sub', h('code', drift.field), ' was changed by ', h('strong', drift.manager), ' ', ago(drift.at))),

@@ -1,12 +1,12 @@
 // Why an app did or did not sync, and which files it depends on.
 import { h } from '../dom.js';
-import { ago, facts, notice, plural, repoName, revision, sentence, status } from '../parts.js';
+import { ago, commitLink, facts, notice, plural, repoName, revision, sentence, status } from '../parts.js';
 
 const verdicts = { live: ['good', 'What git has is live'], pending: ['busy', 'What git has is not live yet'], failed: ['bad', 'What git has is not live'] };
 
 function lastPush({ to, at, affected, changed }) {
   const effect = !affected ? 'It changed nothing that this application reads.' : changed.length ? 'It changed:' : 'It concerns this application, which uses the commit’s ID.';
-  return [h('div', h('a', { href: '/commits/' + to }, revision(to)), ', ', ago(at), '. ', effect), changed.map((path) => h('div', h('code', path)))];
+  return [h('div', commitLink(to), ', ', ago(at), '. ', effect), changed.map((path) => h('div', h('code', path)))];
 }
 
 function input(source) {

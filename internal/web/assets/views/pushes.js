@@ -1,7 +1,7 @@
 // What became of each push, and whether one commit is live.
 import { appPath, get } from '../api.js';
 import { h } from '../dom.js';
-import { ago, duration, empty, heading, icon, isCommit, notice, plural, repoName, revision, sentence, short, tag, toned } from '../parts.js';
+import { ago, commitLink, duration, empty, heading, icon, isCommit, notice, plural, repoName, revision, sentence, short, tag, toned } from '../parts.js';
 import { go } from '../router.js';
 
 const tones = {
@@ -11,14 +11,19 @@ const tones = {
 const toneOf = (word) => tones[word] ?? 'idle';
 const titles = { unaffected: 'Nothing to deploy', unmatched: 'No application uses this repository', folded: 'Handled together with another push' };
 
+// appOutcome shows an app of a push, which has a result, or of a commit, which has a state.
+function appOutcome(app) {
+  const word = app.result ?? app.state;
+  const isApp = app.kind === 'Application';
+  return h('li',
+    toned(toneOf(word), sentence(word)),
+    h('span.line', h('a', { href: isApp ? appPath(app) : '/applicationsets' }, app.name), !isApp && tag('Set')),
+    h('span.sub', { class: word === 'failed' && 'bad' }, sentence(app.reason ?? '')),
+    h('span.sub', app.millis ? duration(app.millis) : revision(app.revision)));
+}
+
 function outcomes(apps, more) {
-  return h('ul.outcomes',
-    apps.map((app) => h('li',
-      toned(toneOf(app.result ?? app.state), sentence(app.result ?? app.state)),
-      h('span.line', h('a', { href: app.kind === 'Application' ? appPath(app) : '/applicationsets' }, app.name), app.kind !== 'Application' && tag('Set')),
-      h('span.sub', { class: (app.result ?? app.state) === 'failed' && 'bad' }, sentence(app.reason ?? '')),
-      h('span.sub', app.millis ? duration(app.millis) : revision(app.revision)))),
-    more > 0 && h('li', h('span.sub', `${plural(more, 'more application')}, not listed or not yours to see`)));
+  return h('ul.outcomes', apps.map(appOutcome), more > 0 && h('li', h('span.sub', `${plural(more, 'more application')}, not listed or not yours to see`)));
 }
 
 function title({ outcome, apps = [] }) {
@@ -42,7 +47,7 @@ function entry(push, i) {
     h('span.what',
       h('span.line', h('strong', title(push)), !push.delivery && outcome !== 'refused' && tag('Found by polling'), push.repeats > 0 && tag(`×${push.repeats + 1}`)),
       h('span.line.sub',
-        isCommit(push.commit ?? '') && h('a', { href: '/commits/' + push.commit }, revision(push.commit)),
+        isCommit(push.commit) && commitLink(push.commit),
         h('span', { title: push.delivery && `Delivery ${push.delivery}` }, [push.ref?.replace(/^refs\/(heads|tags)\//, ''), push.repository && repoName(push.repository), outcome !== 'unmatched' && push.reason].filter(Boolean).join(' · '))),
       push.nearest && h('span.sub', `Sent for ${push.repository}. The nearest known repository is ${push.nearest}.`)),
     h('span.when.sub', ago(push.receivedAt), took ? h('span', `took ${duration(took)}`) : null),
@@ -82,9 +87,9 @@ export const commitView = {
   section: '/pushes',
   title: (sha) => `Commit ${short(sha)}`,
   async load(sha) {
-    const fetch = fetched !== sha;
+    const firstLook = fetched !== sha;
     fetched = sha;
-    const [progress, pushes] = await Promise.all([get(`/commits/${sha}?fetch=${fetch}`), get(`/pushes?commit=${sha}`)]);
+    const [progress, pushes] = await Promise.all([get(`/commits/${sha}?fetch=${firstLook}`), get(`/pushes?commit=${sha}`)]);
     return { progress, pushes };
   },
   render: ({ progress, pushes }) => [

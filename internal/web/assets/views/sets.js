@@ -1,4 +1,4 @@
-import { appPath, get } from '../api.js';
+import { appPath, get, listPath } from '../api.js';
 import { h } from '../dom.js';
 import { empty, heading, notice, plural, status, tag, toned } from '../parts.js';
 import { states } from './apps.js';
@@ -12,7 +12,7 @@ function rollout(set) {
 }
 
 function card(set) {
-  const apps = (state = '') => '/applications?' + new URLSearchParams({ applicationSet: set.name, namespace: set.namespace, state });
+  const apps = (state = '') => listPath({ applicationSet: set.name, namespace: set.namespace, state });
   return h('article.card.set', { key: `${set.namespace}/${set.name}` },
     h('header',
       h('div',

@@ -1,6 +1,6 @@
 import { appPath } from '../api.js';
 import { h } from '../dom.js';
-import { ago, empty, icon, notice, objectName, status, tag } from '../parts.js';
+import { ago, empty, icon, notice, objectKey, objectName, status, tag } from '../parts.js';
 
 // Past this many children, a healthy branch starts folded.
 const foldFrom = 8;
@@ -25,7 +25,7 @@ function line(node) {
 }
 
 function branch(node) {
-  const key = [node.group, node.kind, node.namespace, node.name].join('/');
+  const key = objectKey(node);
   if (!node.children) return h('li', { key }, h('div.node', line(node)));
   return h('li', { key }, h('details', { open: node.children.length < foldFrom || troubled(node) },
     h('summary.node', { 'data-row': true }, line(node)), h('ul', node.children.map(branch))));
