@@ -180,6 +180,8 @@ func TestTheRegistryReachesTheClustersThatSecretsName(t *testing.T) {
 		own := f.resolve(prod, "team")
 		assert.NoError(t, own.Permits(kube.Key{Namespace: "shop"}))
 		assert.Error(t, own.Permits(kube.Key{Namespace: "blog"}))
+		f.put("c", "", keys{"name": "prod", "server": admin.Host, "config": token, "project": "default"})
+		assert.Equal(t, "default", f.resolve(prod, "").Project, "an app that names no project is in the default one")
 	})
 
 	t.Run("a Secret can rename and narrow the local cluster", func(t *testing.T) {

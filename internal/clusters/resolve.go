@@ -10,6 +10,7 @@ import (
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/kube"
+	"github.com/hookd/hookd/internal/project"
 	"github.com/hookd/hookd/internal/repourl"
 )
 
@@ -47,15 +48,15 @@ func (c *Cluster) Impersonating(user string) (*kube.Cluster, error) {
 // Resolve returns the cluster that an app of the given project deploys to, without contacting it.
 // The result is the same pointer until the cluster's settings change, and then the old one is closed.
 // Whether the project may use the cluster is for its rules to say.
-func (r *Registry) Resolve(dest v1alpha1.ApplicationDestination, project string) (*Cluster, error) {
-	cluster, fresh, err := r.resolve(dest, project)
+func (r *Registry) Resolve(dest v1alpha1.ApplicationDestination, projectName string) (*Cluster, error) {
+	cluster, fresh, err := r.resolve(dest, cmp.Or(projectName, project.DefaultName))
 	if fresh && r.config.OnConnect != nil {
 		r.config.OnConnect(cluster.Cluster)
 	}
 	return cluster, err
 }
 
-func (r *Registry) resolve(dest v1alpha1.ApplicationDestination, project string) (cluster *Cluster, fresh bool, err error) {
+func (r *Registry) resolve(dest v1alpha1.ApplicationDestination, projectName string) (cluster *Cluster, fresh bool, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	candidates, err := r.candidates(dest)
@@ -63,7 +64,7 @@ func (r *Registry) resolve(dest v1alpha1.ApplicationDestination, project string)
 		return nil, false, err
 	}
 	e := slices.MinFunc(candidates, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(a.distanceFrom(project), b.distanceFrom(project)), cmp.Compare(a.secret, b.secret))
+		return cmp.Or(cmp.Compare(a.distanceFrom(projectName), b.distanceFrom(projectName)), cmp.Compare(a.secret, b.secret))
 	})
 	if e.cluster != nil || e.err != nil {
 		return e.cluster, false, e.err
@@ -110,9 +111,9 @@ func (r *Registry) unknown(field, value string) error {
 }
 
 // distanceFrom ranks the Secrets of one server: a project's own, then shared ones, then other projects'.
-func (e *entry) distanceFrom(project string) int {
+func (e *entry) distanceFrom(projectName string) int {
 	switch e.Project {
-	case project:
+	case projectName:
 		return 0
 	case "":
 		return 1

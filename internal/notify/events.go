@@ -9,6 +9,7 @@ import (
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/operation"
+	"github.com/hookd/hookd/internal/project"
 )
 
 // Kind is a kind of event.
@@ -57,7 +58,8 @@ func owedBy(app *v1alpha1.Application) owed {
 func (o *owed) advance(before, after *v1alpha1.Application) (events []Event) {
 	add := func(kind Kind, message string) {
 		events = append(events, Event{
-			Kind: kind, Namespace: after.Namespace, Application: after.Name, Project: after.Spec.Project, Revision: appspec.RevisionOf(after), Message: message,
+			Kind: kind, Namespace: after.Namespace, Application: after.Name, Project: cmp.Or(after.Spec.Project, project.DefaultName),
+			Revision: appspec.RevisionOf(after), Message: message,
 		})
 	}
 	health, failed := after.Status.Health, failure(after)
