@@ -88,19 +88,21 @@ Your turn. This link opens hookd's page, logged in:
 
 Watch it while you try these in another terminal:
 
-    export KUBECONFIG=%q PATH="$PATH":%q
+    export KUBECONFIG=%q HOOKD_SERVER=http://%s PATH=%q:"$PATH":%q
     cd %q
 
     kubectl create configmap mine --from-literal=hello=world --dry-run=client -o yaml > mine.yaml
     git add . && git commit -m "Add a ConfigMap" && git push
-    kubectl get applications,configmaps
+    hookd wait --commit $(git rev-parse HEAD)
+    hookd app get hello
+    hookd pushes
 
     kubectl delete configmap greeting    # hookd puts it back
     kubectl get configmap greeting
 
-hookd is at http://%s and logs to %s.
+hookd logs to %s.
 Press Ctrl-C here to stop everything and delete these files.
-`, link, d.cluster.Kubeconfig, filepath.Dir(d.cluster.Kubectl), d.path(cloneDir), d.hookdAddr, d.path(hookdLog))
+`, link, d.cluster.Kubeconfig, d.hookdAddr, d.dir, filepath.Dir(d.cluster.Kubectl), d.path(cloneDir), d.path(hookdLog))
 }
 
 func (d *demo) cleanUp() error {
