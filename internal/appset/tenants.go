@@ -8,7 +8,6 @@ import (
 	"github.com/hookd/hookd/internal/appset/generate"
 	"github.com/hookd/hookd/internal/clusters"
 	"github.com/hookd/hookd/internal/project"
-	"github.com/hookd/hookd/internal/repourl"
 )
 
 // isTenant reports whether a set is outside the control namespace, and so limited by its project.
@@ -49,10 +48,7 @@ func (p *pass) permit(repoURL string) error {
 	if err != nil {
 		return err
 	}
-	if err = rules.PermitsSource(repoURL); errors.Is(err, project.ErrUnlisted) && p.hasScopedSecret(repoURL) {
-		err = nil
-	}
-	return err
+	return rules.PermitsSourceOr(repoURL, p.config.Repositories.ScopedTo(p.facts.Project))
 }
 
 func (p *pass) tenantRules() (*project.Rules, error) {
@@ -64,9 +60,4 @@ func (p *pass) tenantRules() (*project.Rules, error) {
 		return nil, err
 	}
 	return rules, rules.PermitsAppIn(p.set.Namespace)
-}
-
-// hasScopedSecret reports whether a repository has a Secret that names the set's project.
-func (p *pass) hasScopedSecret(repoURL string) bool {
-	return slices.ContainsFunc(p.config.Repositories.ScopedTo(p.facts.Project), func(scoped string) bool { return repourl.Same(scoped, repoURL) })
 }

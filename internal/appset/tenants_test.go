@@ -36,6 +36,7 @@ func TestATenantsGeneratorReadsTheRepositoriesOfItsProjectsSecrets(t *testing.T)
 		set:        &v1alpha1.ApplicationSet{ObjectMeta: metav1.ObjectMeta{Namespace: "tenant"}},
 	}
 	assert.NoError(t, p.permit(host+"own"))
+	assert.ErrorIs(t, p.permit("http://git.example.com/own"), project.ErrUnlisted, "the set's apps could not read it either")
 	assert.ErrorIs(t, p.permit(host+"foreign.git"), project.ErrUnlisted)
 	assert.ErrorIs(t, p.permit(host+"shared.git"), project.ErrUnlisted)
 

@@ -71,6 +71,23 @@ func (r *Rules) PermitsSource(repoURL string) error {
 	return nil
 }
 
+// PermitsSourceOr is PermitsSource that also takes the repositories whose Secrets name the project.
+// They count as entries of sourceRepos, so a denial there still holds.
+func (r *Rules) PermitsSourceOr(repoURL string, scoped []string) error {
+	err := r.PermitsSource(repoURL)
+	if errors.Is(err, ErrUnlisted) && slices.ContainsFunc(scoped, func(entry string) bool { return lists(entry, repoURL) }) {
+		return nil
+	}
+	return err
+}
+
+func lists(entry, repoURL string) bool {
+	var c compiler
+	alone := Rules{sources: []sourceRule{c.source("", entry)}}
+	// A denial would permit everything else.
+	return c.err == nil && !alone.sources[0].deny && alone.PermitsSource(repoURL) == nil
+}
+
 // address is a repository's URL, or a pattern for some, without the parts that do not change what it names.
 // Patterns are not valid URLs, so net/url cannot do this.
 type address struct {

@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/hookd/hookd/internal/project"
 )
 
 func TestASourcePatternPermitsOnlyTheRepositoriesThatItNames(t *testing.T) {
@@ -74,4 +76,15 @@ func TestEverySpellingOfADeniedRepositoryIsDenied(t *testing.T) {
 		require.NotContains(t, err.Error(), "hunter2")
 		require.NoError(t, rules.PermitsSource(spelling(t, "shop")))
 	})
+}
+
+func TestAScopedSecretCountsAsAnEntryOfSourceRepos(t *testing.T) {
+	scoped := []string{"https://git.invalid/acme/shop.git", "!https://git.invalid/acme/odd", "https://git.invalid/{"}
+	rules := rulesOf(t, "{}")
+	assert.NoError(t, rules.PermitsSourceOr("https://git.invalid/acme/shop", scoped))
+	for _, other := range []string{"https://git.invalid/acme/blog", "http://git.invalid/acme/shop", "git@git.invalid:acme/shop"} {
+		assert.ErrorIs(t, rules.PermitsSourceOr(other, scoped), project.ErrUnlisted, other)
+	}
+	denying := rulesOf(t, `sourceRepos: ["!https://git.invalid/acme/*"]`)
+	assert.ErrorContains(t, denying.PermitsSourceOr("https://git.invalid/acme/shop", scoped), "denies it")
 }

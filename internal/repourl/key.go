@@ -95,10 +95,3 @@ func withoutBitbucketPrefix(host string, path []string) []string {
 	}
 	return path
 }
-
-// Same reports whether two URLs have one Key.
-func Same(a, b string) bool {
-	keyA, errA := Key(a)
-	keyB, errB := Key(b)
-	return errA == nil && errB == nil && keyA == keyB
-}

@@ -73,13 +73,17 @@ func (f *listFlags) run(ctx context.Context, s session, _ []string) error {
 }
 
 func (f *listFlags) takes(app *v1alpha1.Application) bool {
-	reads := func(source v1alpha1.ApplicationSource) bool {
-		return source.RepoURL == f.repo || repourl.Same(source.RepoURL, f.repo)
-	}
+	reads := func(source v1alpha1.ApplicationSource) bool { return sameRepository(source.RepoURL, f.repo) }
 	return inProjects(app, f.projects) &&
 		(f.repo == "" || slices.ContainsFunc(appspec.Sources(app), reads)) &&
 		(f.cluster == "" || deploysTo(app.Spec.Destination, f.cluster)) &&
 		(!f.problems || problemOf(app) != "")
+}
+
+func sameRepository(a, b string) bool {
+	keyA, errA := repourl.Key(a)
+	keyB, errB := repourl.Key(b)
+	return a == b || errA == nil && errB == nil && keyA == keyB
 }
 
 func deploysTo(destination v1alpha1.ApplicationDestination, cluster string) bool {
