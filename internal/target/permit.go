@@ -24,14 +24,23 @@ func (r *Resolver) permitsSource(b *Binding, nameOrURL string) error {
 	return nil
 }
 
-// inputs is a session in which, as in Argo CD, a chart's dependencies need no entry in sourceRepos. Without one
-// they are fetched with no credentials. A value file does need one, or a chart could publish any address that hookd reaches.
-type inputs struct {
+// Inputs is a planner's session that reads what an app's project permits.
+type Inputs struct {
 	*planner.Session
 	binding *Binding
 }
 
-func (in inputs) Artifact(ctx context.Context, ref artifact.Ref) (*artifact.Artifact, error) {
+// Begin opens the inputs of one render. The caller closes them.
+func (r *Resolver) Begin(b *Binding, request Request) Inputs {
+	return Inputs{binding: b, Session: r.Planner.Begin(planner.Reader{
+		App: b.ID, Project: ProjectOf(b.App), NotBefore: request.NotBefore, Detached: request.Detached,
+		Permit: func(repoURL string) error { return r.permitsSource(b, repoURL) },
+	})}
+}
+
+// Artifact asks no entry in sourceRepos of a chart's dependencies, as in Argo CD, but without one fetches them with
+// no credentials. A value file does need one, or a chart could publish any address that hookd reaches.
+func (in Inputs) Artifact(ctx context.Context, ref artifact.Ref) (*artifact.Artifact, error) {
 	ref.Anonymous = ref.ForChart && ref.Chart != "" && strings.Contains(ref.RepoURL, "://") &&
 		errors.Is(in.binding.Project.PermitsSourceOr(ref.RepoURL, in.binding.scopedRepos), project.ErrUnlisted)
 	found, err := in.Session.Artifact(ctx, ref)

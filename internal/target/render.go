@@ -16,7 +16,6 @@ import (
 	"github.com/hookd/hookd/internal/dedupe"
 	"github.com/hookd/hookd/internal/desired"
 	"github.com/hookd/hookd/internal/kube"
-	"github.com/hookd/hookd/internal/planner"
 	"github.com/hookd/hookd/internal/render"
 	"github.com/hookd/hookd/internal/render/manifest"
 )
@@ -87,23 +86,9 @@ func (r *Resolver) manifests(ctx context.Context, b *Binding, t *Target, request
 		}
 		return manifest.Parse("operation.sync.manifests", []byte(strings.Join(request.Manifests, "\n---\n")))
 	}
-	session := r.Planner.Begin(planner.Reader{
-		App: b.ID, Project: ProjectOf(b.App), NotBefore: request.NotBefore, Detached: request.Detached,
-		Permit: func(repoURL string) error { return r.permitsSource(b, repoURL) },
-	})
-	defer session.Close()
-	result, err := r.Renderer.Render(ctx, render.Request{
-		App: b.ID, Project: ProjectOf(b.App), Namespace: b.Destination.Namespace, Sources: t.Sources, Revisions: request.Revisions,
-		KustomizeLoadsAnywhere: b.settings.KustomizeLoadsAnywhere,
-		Capabilities: func(ctx context.Context) (render.Capabilities, error) {
-			notBefore := time.Now().Add(-capabilitiesMaxAge)
-			if request.NotBefore.After(notBefore) {
-				notBefore = request.NotBefore
-			}
-			capabilities, err := b.Cluster.Capabilities(ctx, notBefore)
-			return render.Capabilities(capabilities), err
-		},
-	}, inputs{session, b})
+	inputs := r.Begin(b, request)
+	defer inputs.Close()
+	result, err := r.Renderer.Render(ctx, b.RenderRequest(t.Sources, request), inputs)
 	t.Revisions, t.Types = result.Revisions, result.Types
 	if err != nil || !result.Volatile {
 		return result.Manifests, err
@@ -114,11 +99,27 @@ func (r *Resolver) manifests(ctx context.Context, b *Binding, t *Target, request
 		sources[i].TargetRevision = ""
 	}
 	// So is the digest key, whose loss must not either.
-	manifests, err := r.Pinned.Keep(ctx, b.App, fmt.Sprintf("%s %s %s", session.Digest(), encode(sources), b.Place()), result.Manifests)
+	manifests, err := r.Pinned.Keep(ctx, b.App, fmt.Sprintf("%s %s %s", inputs.Digest(), encode(sources), b.Place()), result.Manifests)
 	if err != nil {
 		return nil, fmt.Errorf("keeping the output of random functions stable: %w", err)
 	}
 	return manifests, nil
+}
+
+// RenderRequest returns the renderer's request for sources, with the app's and the installation's settings.
+func (b *Binding) RenderRequest(sources []v1alpha1.ApplicationSource, request Request) render.Request {
+	return render.Request{
+		App: b.ID, Project: ProjectOf(b.App), Namespace: b.Destination.Namespace, Sources: sources, Revisions: request.Revisions,
+		KustomizeLoadsAnywhere: b.settings.KustomizeLoadsAnywhere,
+		Capabilities: func(ctx context.Context) (render.Capabilities, error) {
+			notBefore := time.Now().Add(-capabilitiesMaxAge)
+			if request.NotBefore.After(notBefore) {
+				notBefore = request.NotBefore
+			}
+			capabilities, err := b.Cluster.Capabilities(ctx, notBefore)
+			return render.Capabilities(capabilities), err
+		},
+	}
 }
 
 // Attempt fingerprints a sync of the target under the app's present settings.

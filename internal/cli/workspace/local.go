@@ -9,12 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/git"
-	"github.com/hookd/hookd/internal/planner"
 	"github.com/hookd/hookd/internal/render"
 	"github.com/hookd/hookd/internal/target"
 )
@@ -41,21 +39,16 @@ func (w *Workspace) RenderLocal(ctx context.Context, app *v1alpha1.Application, 
 		return nil, err
 	}
 	sources[0].RepoURL, sources[0].Path, sources[0].Chart, sources[0].TagPrefix = localURL, path, "", ""
-	session := w.Planner.Begin(planner.Reader{App: binding.ID, Project: target.ProjectOf(app), Detached: true, Permit: binding.Project.PermitsSource})
-	defer session.Close()
-	tree, discard, err := snapshot(ctx, root, func(url, commit string) (*git.Tree, error) { return session.Git(ctx, url, commit, "") })
+	request := target.Request{Detached: true}
+	inputs := w.Begin(binding, request)
+	defer inputs.Close()
+	tree, discard, err := snapshot(ctx, root, func(url, commit string) (*git.Tree, error) { return inputs.Git(ctx, url, commit, "") })
 	if err != nil {
 		return nil, err
 	}
 	defer discard()
 
-	result, err := w.Renderer.Render(ctx, render.Request{
-		App: app.Name, Project: target.ProjectOf(app), Namespace: app.Spec.Destination.Namespace, Sources: sources,
-		Capabilities: func(ctx context.Context) (render.Capabilities, error) {
-			capabilities, err := binding.Cluster.Capabilities(ctx, time.Time{})
-			return render.Capabilities(capabilities), err
-		},
-	}, localInputs{session, tree})
+	result, err := w.Renderer.Render(ctx, binding.RenderRequest(sources, request), localInputs{inputs, tree})
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +72,7 @@ func (w *Workspace) textsOf(result render.Result, local Local) (texts []string, 
 const localURL = "https://local.invalid/files"
 
 type localInputs struct {
-	*planner.Session
+	target.Inputs
 	tree *git.Tree
 }
 
@@ -87,7 +80,7 @@ func (in localInputs) Git(ctx context.Context, repoURL, revision, tagPrefix stri
 	if repoURL == localURL {
 		return in.tree, nil
 	}
-	return in.Session.Git(ctx, repoURL, revision, tagPrefix)
+	return in.Inputs.Git(ctx, repoURL, revision, tagPrefix)
 }
 
 // locate returns the root, and the folder's path inside it.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -122,6 +123,22 @@ func TestLocalFilesAndSeveralSourcesAreComparedAndSynced(t *testing.T) {
 	assert.Equal(t, "set", s.Version("multi"))
 	s.run("app rollback multi", 0, old[:7])
 	assert.Equal(t, "old", s.Version("multi"))
+}
+
+func TestLocalFilesAreRenderedWithTheInstallationsSettings(t *testing.T) {
+	s := newOfflineShell(t)
+	s.In(s.Control).Create(harness.ConfigMaps, `
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: argocd-cm, labels: {app.kubernetes.io/part-of: argocd}}
+data: {kustomize.buildOptions: --load-restrictor LoadRestrictionsNone}`)
+	s.CreateApp("web")
+	root := t.TempDir()
+	require.NoError(t, os.CopyFS(root, fstest.MapFS{
+		"web/kustomization.yaml": {Data: []byte("resources: [../outside.yaml]")},
+		"outside.yaml":           {Data: []byte(harness.Versioned("a", "outside"))},
+	}))
+	s.run(fmt.Sprintf("app diff web --local %s/web --local-repo-root %[1]s", root), 1, "v: outside")
 }
 
 func TestDiffKnowsTheRepositoriesThatASecretAddsToAProject(t *testing.T) {
