@@ -6,12 +6,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-// ApplicationSetKind is the kind of an ApplicationSet.
-const ApplicationSetKind = "ApplicationSet"
-
-// ApplicationSetResource locates ApplicationSets for the dynamic client.
-var ApplicationSetResource = GroupVersion.WithResource("applicationsets")
-
 // The spec goes beyond Argo CD's in two ways: skipPrune, and templates that have no schema. That lets
 // a boolean be a templated string, and keeps the CRD small enough for client-side apply.
 //

@@ -67,7 +67,7 @@ func (w Writer) Check(ctx context.Context, write Write) error {
 		return err
 	}
 	// A dry run sees the fields that the real write clears away first.
-	if pair := pairOf(write); len(pair.Repairs(true)) > 0 || diff.NeedsAbsorbing(pair.Live, write.Rules.Predecessors) {
+	if pair := write.Pair(); len(pair.Repairs(true)) > 0 || diff.NeedsAbsorbing(pair.Live, write.Rules.Predecessors) {
 		return w.CheckCreate(ctx, write)
 	}
 	return err
@@ -108,7 +108,7 @@ func (w Writer) apply(ctx context.Context, write Write) (*kube.Live, error) {
 		}
 	}
 	written, err := w.applyAfter(ctx, &write, object, false)
-	if kube.IsMalformed(err) && len(pairOf(write).Repairs(true)) > 0 && w.CheckCreate(ctx, write) == nil {
+	if kube.IsMalformed(err) && len(write.Pair().Repairs(true)) > 0 && w.CheckCreate(ctx, write) == nil {
 		return w.applyAfter(ctx, &write, object, true)
 	}
 	return written, err
@@ -116,7 +116,7 @@ func (w Writer) apply(ctx context.Context, write Write) (*kube.Live, error) {
 
 // applyAfter first clears away what an apply cannot: edited list items and the claims of earlier managers.
 func (w Writer) applyAfter(ctx context.Context, write *Write, object *unstructured.Unstructured, refused bool) (*kube.Live, error) {
-	pair := pairOf(*write)
+	pair := write.Pair()
 	pair.Want = object.Object
 	repairs := pair.Repairs(refused)
 	if len(repairs) > 0 {
@@ -165,7 +165,8 @@ func RefusesChange(err error) bool {
 	return len(causes) > 0 && kube.IsMalformed(err)
 }
 
-func pairOf(write Write) diff.Pair {
+// Pair sets what is to be written beside the live object, which must exist.
+func (write Write) Pair() diff.Pair {
 	return diff.Pair{
 		Want: write.Object.Unstructured().Object, Live: write.Live.Object().Object,
 		Rules: write.Rules, Applied: write.Live.Digest == write.Object.Digest,

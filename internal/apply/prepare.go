@@ -26,7 +26,7 @@ func (w Writer) prepare(ctx context.Context, write Write) (*unstructured.Unstruc
 		}
 	}
 	if write.Live != nil && write.Rules.IgnoresAnything() {
-		pair := pairOf(write)
+		pair := write.Pair()
 		pair.Want = object.Object
 		var err error
 		if object.Object, err = pair.ToWrite(); err != nil {

@@ -27,8 +27,8 @@ import (
 const (
 	// RefreshAnnotation on a set makes it run its generators afresh, and is then removed.
 	RefreshAnnotation = "argocd.argoproj.io/application-set-refresh"
-	// PausedBySetAnnotation marks a pause that came from the template, and so ends when it leaves the template.
-	PausedBySetAnnotation = "hookd.io/paused-by-set"
+	// pausedBySetAnnotation marks a pause that came from the template, and so ends when it leaves the template.
+	pausedBySetAnnotation = "hookd.io/paused-by-set"
 )
 
 const requestTimeout = 45 * time.Second

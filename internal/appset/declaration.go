@@ -54,7 +54,7 @@ func (p policy) initial(generated *v1alpha1.Application) *declaration {
 		d.Metadata.Annotations[kube.DeclaredOffAnnotation] = "true"
 	}
 	if hasAny(generated.Annotations, pauseAnnotations) {
-		d.Metadata.Annotations[PausedBySetAnnotation] = "true"
+		d.Metadata.Annotations[pausedBySetAnnotation] = "true"
 	}
 	return d
 }
@@ -88,7 +88,7 @@ func (p policy) revised(generated, live *v1alpha1.Application) (*declaration, er
 func (p policy) preserve(wanted *declaration, live *v1alpha1.Application) {
 	annotations := wanted.Metadata.Annotations
 	kept := slices.Clone(keptAnnotations)
-	if _, ours := live.Annotations[PausedBySetAnnotation]; !ours {
+	if _, ours := live.Annotations[pausedBySetAnnotation]; !ours {
 		kept = slices.Concat(kept, pauseAnnotations, []string{actions.PausedByAnnotation})
 	}
 	if _, adopted := live.Annotations[appspec.AdoptedAnnotation]; adopted {

@@ -1,6 +1,8 @@
 package auth
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,4 +39,11 @@ func TestBadProviderSettingsAreNamed(t *testing.T) {
 	} {
 		assert.ErrorContains(t, config.Validate(), flag)
 	}
+}
+
+func TestACAFileWithNoCertificateIsNamed(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "ca.crt")
+	require.NoError(t, os.WriteFile(file, []byte("text"), 0o600))
+	_, err := newProvider(OIDCConfig{CAFile: file}, "https://hookd.example")
+	assert.EqualError(t, err, "--oidc-ca-file: "+file+" holds no PEM certificate")
 }

@@ -91,8 +91,8 @@ func newProvider(config OIDCConfig, pageURL string) (*provider, error) {
 		trust.CAData = string(certificates)
 	}
 	client, err := trust.HTTPClient()
-	if err != nil {
-		return nil, fmt.Errorf("--oidc-ca-file: %w", err)
+	if err != nil { // It would blame the ConfigMap from which a repository's certificates come.
+		return nil, fmt.Errorf("--oidc-ca-file: %s holds no PEM certificate", config.CAFile)
 	}
 	return &provider{
 		OIDCConfig: config, callback: strings.TrimSuffix(pageURL, "/") + CallbackPath,

@@ -57,7 +57,7 @@ func (s *Sessions) Identify(r *http.Request) (User, error) {
 		if !strings.EqualFold(scheme, "Bearer") {
 			return User{}, ErrStranger
 		}
-		return s.reviews.Authenticate(r.Context(), strings.TrimSpace(token), r.RemoteAddr)
+		return s.reviews.authenticateFrom(r.Context(), strings.TrimSpace(token), r.RemoteAddr)
 	}
 	held, ok := take[session](s.jar, r, sessionCookie)
 	switch {
@@ -71,7 +71,7 @@ func (s *Sessions) Identify(r *http.Request) (User, error) {
 
 // LogIn starts a session for the owner of a Kubernetes token.
 func (s *Sessions) LogIn(w http.ResponseWriter, r *http.Request, token string) (User, error) {
-	user, err := s.reviews.Authenticate(r.Context(), token, r.RemoteAddr)
+	user, err := s.reviews.authenticateFrom(r.Context(), token, r.RemoteAddr)
 	if err != nil {
 		return User{}, err
 	}

@@ -2,13 +2,9 @@ package auth
 
 import (
 	"context"
-	"net/netip"
-	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/utils/lru"
 )
 
 const (
@@ -28,8 +24,8 @@ type tokenStatus struct {
 	User          User `json:"user"`
 }
 
-// Authenticate returns the owner of a token that came from a network address.
-func (r *Reviews) Authenticate(ctx context.Context, token, from string) (User, error) {
+// authenticateFrom returns the owner of a token that came from a network address.
+func (r *Reviews) authenticateFrom(ctx context.Context, token, from string) (User, error) {
 	return r.authenticate(ctx, token, func() bool { return r.strangers.take(from) })
 }
 
@@ -61,33 +57,4 @@ func (r *Reviews) authenticate(ctx context.Context, token string, admit func() b
 		return User{}, ErrStranger
 	}
 	return *user, nil
-}
-
-// The reviews that unknown tokens may cause. One address cannot use up what all of them have.
-const (
-	addressRate, addressBurst = 2, 20
-	overallRate, overallBurst = 10, 60
-)
-
-// allowance rations the reviews of unknown tokens.
-type allowance struct {
-	mu        sync.Mutex
-	overall   *rate.Limiter
-	byAddress *lru.Cache
-}
-
-func newAllowance() *allowance {
-	return &allowance{overall: rate.NewLimiter(overallRate, overallBurst), byAddress: lru.New(1024)}
-}
-
-func (a *allowance) take(from string) bool {
-	address, _ := netip.ParseAddrPort(from) // those that do not parse share the zero address
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	limiter, ok := a.byAddress.Get(address.Addr())
-	if !ok {
-		limiter = rate.NewLimiter(addressRate, addressBurst)
-		a.byAddress.Add(address.Addr(), limiter)
-	}
-	return limiter.(*rate.Limiter).Allow() && a.overall.Allow()
 }

@@ -25,7 +25,7 @@ func PlanRequest(operation v1alpha1.Operation) (syncplan.Request, error) {
 	if len(problems) > 0 {
 		return syncplan.Request{}, fmt.Errorf("operation.sync.syncOptions: %s", strings.Join(problems, "; "))
 	}
-	request := syncplan.Request{Options: options, Only: sync.Resources, Prune: PruneCause(operation)}
+	request := syncplan.Request{Options: options, Only: sync.Resources, Prune: pruneCause(operation)}
 	if strategy := sync.SyncStrategy; strategy != nil {
 		request.SkipHooks = strategy.Apply != nil
 		request.Options.Force = options.Force || strategy.Apply != nil && strategy.Apply.Force || strategy.Hook != nil && strategy.Hook.Force
@@ -33,8 +33,8 @@ func PlanRequest(operation v1alpha1.Operation) (syncplan.Request, error) {
 	return request, nil
 }
 
-// PruneCause says on whose word an operation prunes.
-func PruneCause(operation v1alpha1.Operation) prune.Cause {
+// pruneCause says on whose word an operation prunes.
+func pruneCause(operation v1alpha1.Operation) prune.Cause {
 	switch {
 	case operation.Sync == nil || !operation.Sync.Prune:
 		return prune.Unasked
@@ -46,6 +46,6 @@ func PruneCause(operation v1alpha1.Operation) prune.Cause {
 
 func (p *Pass) pruneRequest() prune.Request {
 	return prune.Request{
-		Cause: PruneCause(p.State.Operation), Options: p.options, Approved: appspec.ApprovedSince(p.App, p.State.StartedAt.Time),
+		Cause: pruneCause(p.State.Operation), Options: p.options, Approved: appspec.ApprovedSince(p.App, p.State.StartedAt.Time),
 	}
 }

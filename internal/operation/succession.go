@@ -55,7 +55,7 @@ func Deferred(state *v1alpha1.OperationState) map[kube.Key]prune.Cause {
 	if Requested(state) && state.SyncResult != nil && state.Phase == v1alpha1.OperationSucceeded && !state.Operation.Sync.DryRun {
 		for _, result := range state.SyncResult.Resources {
 			if result.Status == v1alpha1.ResultPruneSkipped && strings.HasPrefix(result.Message, deferredPrefix) {
-				deferred[appspec.ResultKey(result)] = PruneCause(state.Operation)
+				deferred[appspec.ResultKey(result)] = pruneCause(state.Operation)
 			}
 		}
 	}

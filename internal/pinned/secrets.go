@@ -125,7 +125,7 @@ func (s appSecrets) secret(name, write string, data []byte) *corev1.Secret {
 			Labels:      map[string]string{appLabel: string(s.app.UID)},
 			Annotations: map[string]string{writeAnnotation: write},
 			OwnerReferences: []metav1.OwnerReference{{
-				APIVersion: "argoproj.io/v1alpha1", Kind: "Application", Name: s.app.Name, UID: s.app.UID,
+				APIVersion: v1alpha1.APIVersion, Kind: v1alpha1.ApplicationKind, Name: s.app.Name, UID: s.app.UID,
 			}},
 		},
 		Type:      secretType,

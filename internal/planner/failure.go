@@ -36,11 +36,7 @@ func (r *remote) fail(rd *round, err error) {
 		p.wake(r.movableReaders(), "") // Their next sessions lead them to the right mirror.
 	}
 	f.err, f.triedAt = err, rd.started
-	for _, push := range rd.pushes {
-		if time.Now().Before(push.deadline) {
-			r.awaited = append(r.awaited, push)
-		}
-	}
+	r.keepAwaiting(rd.pushes)
 	stopTimer(r.retryTimer)
 	r.retryTimer = p.after(f.backoff.Step(), r.refresh)
 }

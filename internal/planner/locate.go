@@ -130,7 +130,7 @@ func (r *remote) landing(ctx context.Context, at position, commit git.Commit, be
 		base = before
 	}
 	changes, all := r.changesSince(commit, base)
-	landing = Landing{At: arrival.At, Changed: directoriesOf(changes)}
+	landing = Landing{At: arrival.At, Changed: pathsTouchedBy(changes)}
 	affected, others := r.sortReaders(at.target, changes, all || at.pinned)
 	for _, read := range others {
 		if read.set.stale.Load() && r.lags(ctx, read, commit.ID) {
@@ -189,13 +189,14 @@ func (p *Planner) ChangedBy(push queue.Push) map[string]bool {
 		if commit, ok := r.mirror.FindCommit(push.After); ok {
 			before, _ := r.mirror.LocalCommit(push.Before)
 			changes, _ := r.changesSince(commit, before)
-			return directoriesOf(changes)
+			return pathsTouchedBy(changes)
 		}
 	}
 	return nil
 }
 
-func directoriesOf(changes []git.Access) map[string]bool {
+// pathsTouchedBy returns the changed paths and every folder above them.
+func pathsTouchedBy(changes []git.Access) map[string]bool {
 	paths := map[string]bool{}
 	for _, change := range changes {
 		paths["."] = true
@@ -247,7 +248,7 @@ func (r *remote) lags(ctx context.Context, read *gitRead, commit string) bool {
 func (r *remote) contains(ctx context.Context, tip, commit string) (bool, error) {
 	key := [2]string{tip, commit}
 	if answer, ok := r.planner.ancestry.Get(key); ok {
-		return answer == true, nil
+		return answer, nil
 	}
 	answer, err := r.mirror.Contains(ctx, tip, commit)
 	if err == nil {

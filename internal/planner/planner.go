@@ -17,10 +17,10 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/utils/lru"
 
 	"github.com/hookd/hookd/internal/artifact"
 	"github.com/hookd/hookd/internal/git"
@@ -82,7 +82,7 @@ type Planner struct {
 	cfg       Config
 	metrics   *metrics
 	artifacts *artifactWatches
-	ancestry  *lru.Cache // whether one commit contains another
+	ancestry  *lru.Cache[[2]string, bool] // whether one commit contains another
 
 	// Fetches are shared, so they run under the Planner's own context and not a caller's.
 	ctx     context.Context
@@ -107,9 +107,10 @@ func New(cfg Config) *Planner {
 		cfg.Log = zap.NewNop()
 	}
 	p := &Planner{
-		cfg: cfg, metrics: newMetrics(cfg.Metrics), ancestry: lru.New(maxAncestry), turns: map[string]*slot.Pool{},
+		cfg: cfg, metrics: newMetrics(cfg.Metrics), turns: map[string]*slot.Pool{},
 		apps: map[string]*app{}, declared: map[string]int{}, repositories: map[string]*repository{},
 	}
+	p.ancestry, _ = lru.New[[2]string, bool](maxAncestry) // fails only for a size below one
 	p.ctx, p.stop = context.WithCancel(context.Background())
 	p.artifacts = &artifactWatches{planner: p, watches: map[artifact.Ref]*artifactWatch{}}
 	return p

@@ -126,14 +126,18 @@ func (r *remote) delivery(rd *round, snapshot git.Snapshot) string {
 
 // awaitMissing looks again soon for pushes that git does not show yet: a webhook can outrun a git host's replicas.
 func (r *remote) awaitMissing(missing []announcement) {
-	for _, push := range missing {
-		if time.Now().Before(push.deadline) {
-			r.awaited = append(r.awaited, push)
-		}
-	}
+	r.keepAwaiting(missing)
 	if len(r.awaited) > 0 {
 		stopTimer(r.retryTimer)
 		r.retryTimer = r.planner.after(r.awaitBackoff.Step(), r.lookAgain)
+	}
+}
+
+func (r *remote) keepAwaiting(pushes []announcement) {
+	for _, push := range pushes {
+		if time.Now().Before(push.deadline) {
+			r.awaited = append(r.awaited, push)
+		}
 	}
 }
 

@@ -81,10 +81,7 @@ func isDeniedByRBAC(err error) bool {
 // sides returns an object before and after a sync. The server's prediction has its defaults and canonical forms.
 // Where there is none, or it lacks what the real write clears away first, the declared fields alone are set side by side.
 func sides(task *syncplan.Task, predicted *kube.Live) (before, after map[string]any, err error) {
-	pair := diff.Pair{
-		Want: task.Desired.Unstructured().Object, Live: task.Live.Object().Object,
-		Rules: task.Rules, Applied: task.Live.Digest == task.Desired.Digest,
-	}
+	pair := task.Write(task.Options).Pair()
 	if predicted != nil && predicted.Type.Version == task.Live.Type.Version &&
 		len(pair.Repairs(false)) == 0 && !diff.NeedsAbsorbing(pair.Live, task.Rules.Predecessors) {
 		return pair.Live, predicted.Object().Object, nil

@@ -15,8 +15,8 @@ import (
 	"github.com/hookd/hookd/internal/kube"
 )
 
-// DefaultInstanceLabel is the label by which Argo CD tracked objects before its annotation.
-const DefaultInstanceLabel = "app.kubernetes.io/instance"
+// defaultInstanceLabel is the label by which Argo CD tracked objects before its annotation.
+const defaultInstanceLabel = "app.kubernetes.io/instance"
 
 // Settings is argocd-cm, understood. It is never modified.
 type Settings struct {
@@ -48,14 +48,14 @@ type Finding struct {
 // Defaults returns the settings of a namespace that has no argocd-cm.
 func Defaults() *Settings { return defaults }
 
-var defaults = &Settings{InstanceLabel: DefaultInstanceLabel, exclusions: []filter{
+var defaults = &Settings{InstanceLabel: defaultInstanceLabel, exclusions: []filter{
 	{APIGroups: []string{"", "discovery.k8s.io"}, Kinds: []string{"Endpoints", "EndpointSlice"}},
 	{APIGroups: []string{"coordination.k8s.io"}, Kinds: []string{"Lease"}},
 }}
 
 // Parse reads the data of argocd-cm.
 func Parse(data map[string]string) *Settings {
-	s := &Settings{InstanceLabel: DefaultInstanceLabel}
+	s := &Settings{InstanceLabel: defaultInstanceLabel}
 	for _, key := range slices.Sorted(maps.Keys(data)) {
 		if value := strings.TrimSpace(data[key]); value != "" {
 			if err := s.read(key, value, data[key]); err != nil {

@@ -140,7 +140,7 @@ func Select(all []*compare.Resource, only []v1alpha1.SyncOperationResource) []*c
 	}
 	wanted := map[kube.Key]bool{}
 	for _, s := range only {
-		wanted[kube.Key{Group: s.Group, Kind: s.Kind, Namespace: s.Namespace, Name: s.Name}] = true
+		wanted[kube.Key(s)] = true
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(r *compare.Resource) bool {
 		return !wanted[r.Key] && !wanted[kube.Key{Group: r.Group, Kind: r.Kind, Name: r.Name}]
