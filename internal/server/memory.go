@@ -10,47 +10,64 @@ import (
 )
 
 const (
-	trimCheckInterval = time.Second
+	// Nearly all of the heap is small, long-lived values, which pin the pages around them, so a heap that has
+	// once been twice their size never shrinks again. Collections are therefore more frequent than Go's
+	// default of 100 makes them, and most of all while such values are being made.
+	steadyGCPercent, growingGCPercent = 50, 25
+	// growthPeriod is how long a rise of the live heap by a tenth counts as growth, unless the process comes to rest.
+	growthPeriod = time.Minute
+
+	heapCheckInterval = time.Second
 	// idleAllocation is the most that leases, probes and the queue allocate between two checks.
 	idleAllocation = 1 << 20
 	// burstAllocation is enough work to leave garbage that is worth a collection.
 	burstAllocation = 8 << 20
 )
 
-// gcPercent is half of Go's default. Nearly all of the heap is small, long-lived values, which pin
-// the pages around them, so a heap that has once grown to twice their size never shrinks again.
-const gcPercent = 50
-
-// economize sets the runtime up for a small process, unless GOGC or the wish for profiles says otherwise.
-func economize(profiled bool) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
-	if !profiled {
-		runtime.MemProfileRate = 0
-	}
+// heapReading is the heap at one moment: all that has ever been allocated, and what the last collection kept.
+type heapReading struct {
+	at              time.Time
+	allocated, live uint64
 }
 
-// trimWhenIdle gives memory back after a burst. An idle process makes too little garbage
-// to bring on a collection, and would keep the heap of its busiest moment for minutes.
-func trimWhenIdle(ctx context.Context) {
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	var atLastCheck, beforeBurst uint64
-	for ticks := time.Tick(trimCheckInterval); ; {
+func readHeap() heapReading {
+	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
+	metrics.Read(samples)
+	return heapReading{time.Now(), samples[0].Value.Uint64(), samples[1].Value.Uint64()}
+}
+
+// keepHeapSmall paces the collector, unless GOGC does, and gives memory back after a burst. An idle process makes
+// too little garbage to bring on a collection, and would keep the heap of its busiest moment for minutes.
+func keepHeapSmall(ctx context.Context) {
+	var previous, beforeBurst, beforeGrowth heapReading
+	for ticks := time.Tick(heapCheckInterval); ; {
+		now := readHeap()
+		if now.allocated-previous.allocated < idleAllocation {
+			if now.allocated-beforeBurst.allocated > burstAllocation {
+				runtime.GC() // What is in a sync.Pool outlives one collection.
+				debug.FreeOSMemory()
+				now = readHeap()
+			}
+			beforeBurst, beforeGrowth = now, now
+		}
+		if os.Getenv("GOGC") == "" {
+			pace(now.live > beforeGrowth.live+beforeGrowth.live/10)
+		}
+		if previous = now; now.at.Sub(beforeGrowth.at) > growthPeriod {
+			beforeGrowth = now
+		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
 		}
-		metrics.Read(sample)
-		allocated := sample[0].Value.Uint64()
-		if allocated-atLastCheck < idleAllocation {
-			if allocated-beforeBurst > burstAllocation {
-				runtime.GC() // What is in a sync.Pool outlives one collection.
-				debug.FreeOSMemory()
-			}
-			beforeBurst = allocated
-		}
-		atLastCheck = allocated
+	}
+}
+
+func pace(growing bool) {
+	if growing {
+		debug.SetGCPercent(growingGCPercent)
+	} else {
+		debug.SetGCPercent(steadyGCPercent)
 	}
 }

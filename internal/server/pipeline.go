@@ -194,7 +194,7 @@ func (p *pipeline) serves(namespace string) bool {
 func (p *pipeline) loginsChanged() {
 	p.resolveAll()
 	p.worker.EnqueueAll(p.roster.Owns)
-	p.sets.ProjectsChanged()
+	p.sets.LoginsChanged()
 }
 
 func (p *pipeline) openPlanner() error {
@@ -246,7 +246,6 @@ func (p *pipeline) run(ctx context.Context) error {
 	planning, stopPlanning := context.WithCancel(p.life)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { p.resolver.Planner.Run(planning); return nil })
-	go trimWhenIdle(ctx)
 	group.Go(func() error { p.roster.Run(planning); return nil })
 	group.Go(func() error { return p.followArgoCD(ctx) })
 	if p.options.Role != RoleReceiver {

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"sync"
 	"time"
 
@@ -30,11 +31,14 @@ func Run(ctx context.Context, options Options, log *zap.Logger) error {
 	if err := os.MkdirAll(options.DataDir, 0o700); err != nil {
 		return fmt.Errorf("--data-dir: %w", err)
 	}
-	economize(options.ProfileListen != "")
+	if options.ProfileListen == "" {
+		runtime.MemProfileRate = 0
+	}
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
 	group, running := errgroup.WithContext(ctx)
+	go keepHeapSmall(running)
 	routes, listeners := new(routes), &listeners{group: group, log: log}
 	stopServing := func() {
 		routes.drain()

@@ -3,7 +3,6 @@ package webhook
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,8 +17,6 @@ const (
 	// noObject is how git writes the missing side of a created or deleted ref.
 	noObject = "0000000000000000000000000000000000000000"
 )
-
-var objectID = regexp.MustCompile(`^(?:[0-9a-f]{40}|[0-9a-f]{64})$`)
 
 // event is a push, whichever host sent it.
 type event struct {
@@ -82,13 +79,17 @@ func (c change) cleaned() change {
 	if !strings.HasPrefix(c.ref, "refs/") || len(c.ref) > maxRefLength || strings.ContainsFunc(c.ref, isSpaceOrControl) {
 		return change{}
 	}
-	if !objectID.MatchString(c.before) {
+	if !isObjectID(c.before) {
 		c.before = ""
 	}
-	if !objectID.MatchString(c.after) {
+	if !isObjectID(c.after) {
 		c.after = ""
 	}
 	return c
+}
+
+func isObjectID(id string) bool {
+	return (len(id) == 40 || len(id) == 64) && strings.Trim(id, "0123456789abcdef") == ""
 }
 
 func cleanID(id string) string {

@@ -140,7 +140,7 @@ func (h *handler) receive(w http.ResponseWriter, r *http.Request, host *gitHost,
 	pushes := e.pushes(h.config.Knows)
 	received.ID, received.Pushes = e.id, pushes
 	if len(pushes) == 0 {
-		received.Pushes = e.pushes(func(key string) bool { return key == e.repos[0] })
+		received.Pushes = e.pushes(func(string) bool { return true })
 		return unusedRepo
 	}
 	if err := h.store(r.Context(), pushes); err != nil {
