@@ -26,7 +26,20 @@ func HasSources(app *v1alpha1.Application, one v1alpha1.ApplicationSource, sever
 
 // RevisionOf returns the revision that an app was last compared at; those of several sources are joined by commas.
 func RevisionOf(app *v1alpha1.Application) string {
-	return cmp.Or(app.Status.Sync.Revision, strings.Join(app.Status.Sync.Revisions, ","))
+	return JoinRevisions(app.Status.Sync.Revision, app.Status.Sync.Revisions)
+}
+
+// SyncedRevision returns the revision of an operation, which may be nil. After a rollback it is not RevisionOf.
+func SyncedRevision(state *v1alpha1.OperationState) string {
+	if state == nil || state.SyncResult == nil {
+		return ""
+	}
+	return JoinRevisions(state.SyncResult.Revision, state.SyncResult.Revisions)
+}
+
+// JoinRevisions returns the revision of one source, or those of several joined by commas.
+func JoinRevisions(one string, several []string) string {
+	return cmp.Or(one, strings.Join(several, ","))
 }
 
 // ResourceKey names the object that an entry of status.resources is about.

@@ -59,7 +59,7 @@ func (o *owed) advance(before, after *v1alpha1.Application) (events []Event) {
 	add := func(kind Kind, message string) {
 		events = append(events, Event{
 			Kind: kind, Namespace: after.Namespace, Application: after.Name, Project: cmp.Or(after.Spec.Project, project.DefaultName),
-			Revision: appspec.RevisionOf(after), Message: message,
+			Revision: revisionFor(kind, after), Message: message,
 		})
 	}
 	health, failed := after.Status.Health, failure(after)
@@ -83,6 +83,24 @@ func (o *owed) advance(before, after *v1alpha1.Application) (events []Event) {
 	}
 	*o = owed{}
 	return events
+}
+
+// revisionFor returns the revision that an event is about, which after a rollback is not the one that git has.
+func revisionFor(kind Kind, app *v1alpha1.Application) string {
+	compared, state := appspec.RevisionOf(app), app.Status.OperationState
+	var deployed string
+	if history := app.Status.History; len(history) > 0 {
+		deployed = appspec.JoinRevisions(history[len(history)-1].Revision, history[len(history)-1].Revisions)
+	}
+	switch {
+	case kind == Deployed:
+		return deployed
+	case kind == Failed && renderFailure(app) != "", kind != Failed && app.Status.Sync.Status == v1alpha1.SyncStatusSynced:
+		return compared
+	case state == nil || operation.IsDryRun(state):
+		return deployed
+	}
+	return appspec.SyncedRevision(state)
 }
 
 // failure says what is wrong with an app's render or latest sync, if anything.

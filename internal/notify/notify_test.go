@@ -53,6 +53,25 @@ func TestEachChangeOfStatusIsAnnouncedOnce(t *testing.T) {
 	}
 }
 
+func TestAnEventNamesTheRevisionThatItIsAbout(t *testing.T) {
+	const (
+		outOfSync  = "sync: {status: OutOfSync, revision: head}, "
+		rolledBack = outOfSync + "history: [{id: 2, revision: old}], operationState: {phase: Succeeded, syncResult: {revision: old}}, "
+	)
+	for status, want := range map[string][]string{
+		rolledBack + "health: {status: Healthy}":                                                {"recovered old", "deployed old"},
+		outOfSync + "operationState: {phase: Failed, syncResult: {revisions: [a, b]}}":          {"failed a,b"},
+		rolledBack + "conditions: [{type: ComparisonError, message: bad}]":                      {"failed head"},
+		"sync: {status: Synced, revision: head}, health: {status: Healthy}, history: [{id: 1}]": {"recovered head"},
+	} {
+		var events []string
+		for _, event := range (&owed{recovery: true}).advance(appWith(t, "history: [{id: 1}]"), appWith(t, status)) {
+			events = append(events, string(event.Kind)+" "+event.Revision)
+		}
+		assert.Equal(t, want, events, status)
+	}
+}
+
 func TestSlackIsRetriedAndGetsTextFromGitAsText(t *testing.T) {
 	var requests atomic.Int32
 	texts := make(chan string, 1)
