@@ -136,12 +136,24 @@ func (a *artifactWatches) check(w *artifactWatch, notBefore time.Time) {
 		stopTimer(w.retry)
 		w.retry = nil
 		a.observe(w, found.Digest)
-	case outage.Is(err):
-		a.retryLater(w, err)
 	default:
 		a.retryLater(w, err)
-		a.observe(w, "")
+		a.correct(w, err)
+		if !outage.Is(err) {
+			a.observe(w, "")
+		}
 	}
+}
+
+// correct wakes those who were given another error. The caller holds a.mu.
+func (a *artifactWatches) correct(w *artifactWatch, err error) {
+	var sets []*readSet
+	for read := range w.readers {
+		if read.err != nil && supersedes(err, read.err) {
+			sets = append(sets, read.set)
+		}
+	}
+	a.planner.wake(sets, "")
 }
 
 func (a *artifactWatches) beginCheck(w *artifactWatch) bool {

@@ -16,7 +16,7 @@ import (
 	"github.com/hookd/hookd/internal/planner"
 )
 
-// valuesFile is a file on a web server, which is down while the content is empty.
+// valuesFile is a file on a web server, which is down while the content is empty, and missing while it is "gone".
 type valuesFile struct {
 	url     string
 	content atomic.Value
@@ -27,8 +27,11 @@ func newArtifactFixture(t *testing.T, cfg planner.Config) (*fixture, *valuesFile
 	file.content.Store("1")
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		content := file.content.Load().(string)
-		if content == "" {
+		switch content {
+		case "":
 			w.WriteHeader(http.StatusServiceUnavailable)
+		case "gone":
+			w.WriteHeader(http.StatusNotFound)
 		}
 		_, _ = io.WriteString(w, content)
 	}))
@@ -84,5 +87,14 @@ func TestAFailedArtifactIsRetriedUnaided(t *testing.T) {
 	_, err := f.readArtifact(planner.Reader{App: "app"}, file.url)
 	require.True(t, outage.Is(err), err)
 	file.content.Store("2")
+	f.requireWoken("app")
+}
+
+func TestAnArtifactsReadersHearOfItsNextError(t *testing.T) {
+	f, file := newArtifactFixture(t, planner.Config{})
+	file.content.Store("gone")
+	_, err := f.readArtifact(planner.Reader{App: "app"}, file.url)
+	require.ErrorContains(t, err, "404")
+	file.content.Store("")
 	f.requireWoken("app")
 }

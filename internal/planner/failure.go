@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/hookd/hookd/internal/git"
+	"github.com/hookd/hookd/internal/outage"
 )
 
 // failure is a series of failed rounds.
@@ -30,7 +31,10 @@ func (r *remote) fail(rd *round, err error) {
 		f.grace = p.after(p.cfg.OutageGrace, func() { r.endGrace(f) })
 		r.failure = f
 		p.metrics.failing.Inc()
+	}
+	if supersedes(err, f.err) {
 		r.log.Warn("Cannot fetch the repository", zap.Error(err))
+		p.wake(r.told(f), "")
 	}
 	if errors.Is(err, git.ErrCredentialsChanged) && !errors.Is(f.err, git.ErrCredentialsChanged) {
 		p.wake(r.movableReaders(), "") // Their next sessions lead them to the right mirror.
@@ -39,6 +43,20 @@ func (r *remote) fail(rd *round, err error) {
 	r.keepAwaiting(rd.pushes)
 	stopTimer(r.retryTimer)
 	r.retryTimer = p.after(f.backoff.Step(), r.refresh)
+}
+
+// supersedes reports whether an error says something that an earlier one, which may be nil, did not.
+// Outages count as one, since their texts vary from try to try.
+func supersedes(err, earlier error) bool {
+	return earlier == nil || err.Error() != earlier.Error() && (!outage.Is(err) || !outage.Is(earlier))
+}
+
+// told returns the read sets that have been given a failure. The caller holds r.mu.
+func (r *remote) told(f *failure) []*readSet {
+	if f.overdue {
+		return r.movableReaders()
+	}
+	return r.blocked.appendTo(nil)
 }
 
 func (r *remote) endGrace(f *failure) {
@@ -57,10 +75,7 @@ func (r *remote) endFailure() []*readSet {
 	if f == nil {
 		return nil
 	}
-	felt := r.blocked.appendTo(nil)
-	if f.overdue {
-		felt = r.movableReaders()
-	}
+	felt := r.told(f)
 	f.grace.Stop()
 	stopTimer(r.retryTimer)
 	r.failure, r.blocked = nil, reads{}

@@ -203,6 +203,19 @@ func TestAFailureIsRememberedUntilSomeoneInsists(t *testing.T) {
 	assert.Equal(t, []string{"first", "second", "third"}, f.takeWoken())
 }
 
+func TestAnAppThatShowsAnErrorGetsTheNextOneAtOnce(t *testing.T) {
+	f := newFixture(t, planner.Config{RetryInterval: time.Hour})
+	f.read("working", "main", "a")
+	f.repo.SetDown(true)
+	_, err := f.tryRead(planner.Reader{App: "new", NotBefore: time.Now()}, f.repo.URL(), "main", "a")
+	require.True(t, outage.Is(err), err)
+
+	f.repo.SetDown(false)
+	f.repo.RequireAuth("user", "password")
+	f.push(files{"b": text("2")})
+	assert.Equal(t, []string{"new"}, f.takeWoken())
+}
+
 func TestResolveAllWakesTheAppsThatLackAnInput(t *testing.T) {
 	f := newFixture(t, planner.Config{})
 	f.read("fine", "main", "a")

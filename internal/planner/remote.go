@@ -137,7 +137,7 @@ func (r *remote) watch(read *gitRead) (current bool) {
 		return false
 	case read.blocked:
 		r.blocked[read] = struct{}{}
-		return true
+		return !supersedes(r.failure.err, read.err)
 	case outage.Is(read.err): // It gave up waiting, and is tried again in any case.
 		return true
 	}
