@@ -68,7 +68,7 @@ type Config struct {
 	Planner   Planner
 	Clusters  Clusters
 	Projects  Projects
-	// Repositories has the Secrets that add their URLs to a project's sources. It may be nil.
+	// Repositories has the Secrets that add their URLs to a project's sources, and the CAs of git hosts. It may be nil.
 	Repositories *credentials.Store
 
 	// Enqueue and EnqueueAfter lead to Handle, which must not run twice at once for one ID.

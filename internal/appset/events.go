@@ -35,15 +35,18 @@ func (c *Controller) ClustersChanged() {
 	})
 }
 
-// ProjectsChanged is to be called when a project has come or changed. Some set may be waiting for it, and
-// for a tenant's set it decides whether that is managed at all and which clusters it sees.
+// ProjectsChanged is to be called when a project, login or CA has come or changed. Some set may be waiting for it, and
+// for a tenant's set a project decides whether that is managed at all and which clusters it sees.
 func (c *Controller) ProjectsChanged() {
 	c.enqueueIf(queue.Job{Bulk: true}, func(set *v1alpha1.ApplicationSet) bool {
 		s := c.stateOf(set)
-		if c.isTenant(set) && s.versionOf(set).facts.UsesClusters {
+		// Generators that failed may have lacked the login or CA that has come.
+		last := s.versionOf(set).outcome.Load()
+		failed := last != nil && last.err != nil
+		if failed || c.isTenant(set) && s.versionOf(set).facts.UsesClusters {
 			s.outdated.Store(true)
 		}
-		return c.isTenant(set) || s.troubled.Load()
+		return failed || c.isTenant(set) || s.troubled.Load()
 	})
 }
 

@@ -2,6 +2,7 @@ package appset
 
 import (
 	"context"
+	"crypto/x509"
 	"encoding/base64"
 	"fmt"
 	"strconv"
@@ -11,8 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
-
-	"crypto/x509"
 
 	"github.com/hookd/hookd/internal/appset/generate"
 	"github.com/hookd/hookd/internal/credentials"
@@ -26,6 +25,8 @@ import (
 type Hosts struct {
 	client    dynamic.Interface
 	namespace string
+	// trust has the CAs of argocd-tls-certs-cm. It may be nil. Its logins are never used: a set chooses where they would go.
+	trust *credentials.Store
 	// tenant limits the Secrets to those that are labelled for this use, since a set chooses where they are sent.
 	tenant bool
 	// previous and current are the connections of the last run of the generators and of this one.
@@ -44,8 +45,8 @@ type login struct {
 }
 
 // NewHosts returns the git hosts as the sets of a namespace may use them.
-func NewHosts(client dynamic.Interface, namespace string) *Hosts {
-	return &Hosts{client: client, namespace: namespace, current: map[generate.Host]connection{}}
+func NewHosts(client dynamic.Interface, namespace string, trust *credentials.Store) *Hosts {
+	return &Hosts{client: client, namespace: namespace, trust: trust, current: map[generate.Host]connection{}}
 }
 
 // Sweep ends a run of the generators. The next one reads the credentials again.
@@ -76,13 +77,8 @@ func (h *Hosts) Connect(ctx context.Context, host generate.Host) (forge.Client, 
 }
 
 func (h *Hosts) login(ctx context.Context, host generate.Host) (l login, err error) {
-	if ref := host.CA; ref.ConfigMapName != "" {
-		if l.ca, err = h.value(ctx, "ConfigMap", ref.ConfigMapName, ref.Key); err != nil {
-			return l, fmt.Errorf("caRef: %w", err)
-		}
-		if !x509.NewCertPool().AppendCertsFromPEM([]byte(l.ca)) {
-			return l, fmt.Errorf("caRef: the ConfigMap %s has no PEM certificate under the key %q", ref.ConfigMapName, ref.Key)
-		}
+	if l.ca, err = h.certificates(ctx, host); err != nil {
+		return l, err
 	}
 	if host.AppSecretName != "" {
 		if l.app, err = h.githubApp(ctx, host.AppSecretName); err != nil {
@@ -94,6 +90,26 @@ func (h *Hosts) login(ctx context.Context, host generate.Host) (l login, err err
 		}
 	}
 	return l, nil
+}
+
+// certificates returns the CAs that are trusted for the API's host, and those of the generator's caRef.
+func (h *Hosts) certificates(ctx context.Context, host generate.Host) (string, error) {
+	api, err := forge.APIURL(host.Kind, host.API)
+	if err != nil {
+		return "", err
+	}
+	shared, ref := h.trust.Anonymous(api.String()).CAData, host.CA
+	if ref.ConfigMapName == "" {
+		return shared, nil
+	}
+	own, err := h.value(ctx, "ConfigMap", ref.ConfigMapName, ref.Key)
+	if err != nil {
+		return "", fmt.Errorf("caRef: %w", err)
+	}
+	if !x509.NewCertPool().AppendCertsFromPEM([]byte(own)) {
+		return "", fmt.Errorf("caRef: the ConfigMap %s has no PEM certificate under the key %q", ref.ConfigMapName, ref.Key)
+	}
+	return own + "\n" + shared, nil
 }
 
 func (h *Hosts) githubApp(ctx context.Context, name string) (app forge.GitHubApp, err error) {

@@ -66,7 +66,7 @@ func (c *Controller) stateOf(set *v1alpha1.ApplicationSet) *state {
 	defer c.mu.Unlock()
 	s := c.states[id]
 	if s == nil || s.uid != string(set.UID) {
-		s = &state{uid: string(set.UID), hosts: NewHosts(c.config.Client, set.Namespace)}
+		s = &state{uid: string(set.UID), hosts: NewHosts(c.config.Client, set.Namespace, c.config.Repositories)}
 		s.hosts.tenant = c.isTenant(set)
 		c.states[id] = s
 	}

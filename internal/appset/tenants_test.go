@@ -10,6 +10,7 @@ import (
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appset/generate"
 	"github.com/hookd/hookd/internal/credentials"
+	"github.com/hookd/hookd/internal/forge"
 	"github.com/hookd/hookd/internal/gitserver"
 	"github.com/hookd/hookd/internal/project"
 	"github.com/hookd/hookd/internal/queue"
@@ -101,7 +102,7 @@ func TestATenantsSetSendsOnlySecretsThatAreLabelledForIt(t *testing.T) {
 		_, err := plane.RunKubectl(t.Context(), []byte(secret), "create", "--namespace", h.namespace, "-f", "-")
 		require.NoError(t, err)
 
-		login, err := hosts.login(t.Context(), generate.Host{Token: v1alpha1.SecretRef{SecretName: use, Key: "token"}})
+		login, err := hosts.login(t.Context(), generate.Host{Kind: forge.GitHub, Token: v1alpha1.SecretRef{SecretName: use, Key: "token"}})
 		if refusal == "" {
 			assert.Equal(t, "t", login.token, err)
 		} else {

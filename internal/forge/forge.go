@@ -123,7 +123,7 @@ type Branch struct{ Name, SHA string }
 
 // New returns a client without contacting the host.
 func New(config Config) (Client, error) {
-	base, err := apiURL(config.Kind, config.API)
+	base, err := APIURL(config.Kind, config.API)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +141,8 @@ func New(config Config) (Client, error) {
 	}
 }
 
-func apiURL(kind Kind, given string) (*url.URL, error) {
+// APIURL returns the root of the API that a Config with this Kind and API stands for.
+func APIURL(kind Kind, given string) (*url.URL, error) {
 	var public, suffix string
 	switch kind {
 	case GitHub:

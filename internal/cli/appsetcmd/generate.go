@@ -99,7 +99,8 @@ func runGenerators(ctx context.Context, s *connect.Session, set *v1alpha1.Applic
 	}
 	session := w.Planner.Begin(planner.Reader{App: set.Name, Project: facts.Project, NotBefore: time.Now(), Detached: true})
 	defer session.Close()
-	result, err := generator.Run(ctx, generate.Sources{Git: appset.SessionGit{Session: session}, Clusters: w.Clusters, Forges: appset.NewHosts(s.Client, set.Namespace)})
+	hosts := appset.NewHosts(s.Client, set.Namespace, w.Repositories)
+	result, err := generator.Run(ctx, generate.Sources{Git: appset.SessionGit{Session: session}, Clusters: w.Clusters, Forges: hosts})
 	if outage.Is(err) || apierrors.IsForbidden(err) {
 		return result, err
 	}
