@@ -38,10 +38,13 @@ func (c *Controller) IDs() (ids []string) {
 	return ids
 }
 
-// Exists reports whether an ID is that of a set which this installation manages.
-func (c *Controller) Exists(id string) bool {
-	return c.manages(c.sets.Get(SplitID(c.config.Names, id)))
+// Get returns the set with an ID, or nil. It is shared, and must not be changed.
+func (c *Controller) Get(id string) *v1alpha1.ApplicationSet {
+	return c.sets.Get(SplitID(c.config.Names, id))
 }
+
+// Exists reports whether an ID is that of a set which this installation manages.
+func (c *Controller) Exists(id string) bool { return c.manages(c.Get(id)) }
 
 // CatchUp waits until sets have been seen up to a resource version.
 func (c *Controller) CatchUp(ctx context.Context, resourceVersion string) error {

@@ -114,3 +114,14 @@ func ErrorOf(set *v1alpha1.ApplicationSet) string {
 	}
 	return ""
 }
+
+// WaitOf returns what keeps a set's Applications from being up to date, such as a deletion that needs approval, or "".
+func WaitOf(set *v1alpha1.ApplicationSet) string {
+	if c := condition(set.Status, v1alpha1.ApplicationSetConditionResourcesUpToDate); c.Status == metav1.ConditionFalse {
+		return cmp.Or(c.Message, c.Reason)
+	}
+	return ""
+}
+
+// ProblemOf returns a set's error, or else what it waits for, or "".
+func ProblemOf(set *v1alpha1.ApplicationSet) string { return cmp.Or(ErrorOf(set), WaitOf(set)) }

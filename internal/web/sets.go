@@ -103,6 +103,6 @@ func viewSet(object *unstructured.Unstructured) setView {
 	if set.Spec.Strategy != nil {
 		view.Strategy = set.Spec.Strategy.Type
 	}
-	view.Problem, view.Rollout = appset.ErrorOf(&set), set.Status.ApplicationStatus
+	view.Problem, view.Rollout = appset.ProblemOf(&set), set.Status.ApplicationStatus
 	return view
 }

@@ -85,7 +85,7 @@ func problemOf(set *v1alpha1.ApplicationSet) string {
 	if len(set.Status.Conditions) == 0 {
 		return "hookd has not looked at it yet"
 	}
-	return appset.ErrorOf(set)
+	return appset.ProblemOf(set)
 }
 
 func getCommand(flags *connect.Flags) *cobra.Command {

@@ -43,4 +43,9 @@ func TestASetIsTriedOutInspectedAndItsAppsPaused(t *testing.T) {
 	annotations := s.App("one").Annotations
 	assert.Contains(t, annotations[actions.LastActionAnnotation], "paused auto-sync")
 	assert.NotEmpty(t, annotations[actions.PausedByAnnotation])
+
+	s.Push(harness.Files{"fleet": harness.Gone})
+	control.WaitValue(harness.ApplicationSets, "fleet", `.status.conditions[?(@.type=="ResourcesUpToDate")].reason`, "DeletionNeedsApproval")
+	s.run("appset get fleet", 0, "Problem:", "deletion-approved")
+	s.run("appset list", 0, "finds nothing at all")
 }
