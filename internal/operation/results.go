@@ -112,6 +112,20 @@ func Shorten(text string, limit int) string {
 	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
+// Deferrals says, for each object that an operation has left to be pruned later, why. The state may be nil.
+func Deferrals(state *v1alpha1.OperationState) map[kube.Key]string {
+	reasons := map[kube.Key]string{}
+	if state == nil || state.SyncResult == nil || IsDryRun(state) {
+		return reasons
+	}
+	for _, result := range state.SyncResult.Resources {
+		if reason, deferred := strings.CutPrefix(result.Message, deferredPrefix); deferred && result.Status == v1alpha1.ResultPruneSkipped {
+			reasons[appspec.ResultKey(result)] = reason
+		}
+	}
+	return reasons
+}
+
 // NoteCollected updates an operation's result for an object that has been pruned after its end.
 func NoteCollected(state *v1alpha1.OperationState, key kube.Key) {
 	if state == nil || state.SyncResult == nil {

@@ -4,10 +4,8 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hookd/hookd/api/v1alpha1"
-	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/dedupe"
 	"github.com/hookd/hookd/internal/kube"
 	"github.com/hookd/hookd/internal/prune"
@@ -52,11 +50,9 @@ func Deferred(state *v1alpha1.OperationState) map[kube.Key]prune.Cause {
 	for _, key := range carried {
 		deferred[key] = prune.Manual
 	}
-	if Requested(state) && state.SyncResult != nil && state.Phase == v1alpha1.OperationSucceeded && !state.Operation.Sync.DryRun {
-		for _, result := range state.SyncResult.Resources {
-			if result.Status == v1alpha1.ResultPruneSkipped && strings.HasPrefix(result.Message, deferredPrefix) {
-				deferred[appspec.ResultKey(result)] = pruneCause(state.Operation)
-			}
+	if Requested(state) && state.Phase == v1alpha1.OperationSucceeded {
+		for key := range Deferrals(state) {
+			deferred[key] = pruneCause(state.Operation)
 		}
 	}
 	return deferred

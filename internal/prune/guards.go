@@ -67,7 +67,7 @@ func Collectable(key kube.Key, options syncopt.Options) bool {
 }
 
 // standingGuards need no facts about other objects, so a plan can apply them in advance.
-var standingGuards = []func(Facts) *Verdict{notPermitted, definesKind, notAsked, optedOut}
+var standingGuards = []func(Facts) *Verdict{notPermitted, definesKind, optedOut, notAsked}
 
 var guards = append(standingGuards[:len(standingGuards):len(standingGuards)],
 	stillDeclared, handedOver, mayHaveMoved, holdsObjects, needsConfirmation, holdsData)
@@ -102,8 +102,11 @@ func definesKind(f Facts) *Verdict {
 	return when(f.Is(kube.CRD), Keep, "a CRD is never deleted, as all objects of its kind would go with it")
 }
 
+// RequiresPruning is the reason for keeping an object that a sync with pruning would delete.
+const RequiresPruning = "ignored (requires pruning)"
+
 func notAsked(f Facts) *Verdict {
-	return when(f.Cause == Unasked && !Collectable(f.Key, f.Options), Keep, "ignored (requires pruning)")
+	return when(f.Cause == Unasked && !Collectable(f.Key, f.Options), Keep, RequiresPruning)
 }
 
 func optedOut(f Facts) *Verdict {

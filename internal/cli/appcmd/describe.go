@@ -131,11 +131,28 @@ func problemOf(app *v1alpha1.Application) string {
 	case operation.Active(state):
 		return "syncing: " + cmp.Or(state.Message, "under way")
 	case s.Sync.Status != v1alpha1.SyncStatusSynced:
-		return describeDifference(s.Resources)
+		return cmp.Or(describeDeferral(app), describeDifference(s.Resources))
 	case s.Health.Status != v1alpha1.HealthHealthy && s.Health.Status != v1alpha1.HealthSuspended:
 		return cmp.Or(s.Health.Message, "it is "+string(s.Health.Status))
 	}
 	return ""
+}
+
+// describeDeferral explains an app that differs from git only by objects that hookd is going to prune. Otherwise it is "".
+func describeDeferral(app *v1alpha1.Application) string {
+	deferrals := operation.Deferrals(app.Status.OperationState)
+	var waiting []string
+	for _, r := range app.Status.Resources {
+		if key := appspec.ResourceKey(r); r.RequiresPruning && deferrals[key] != "" {
+			waiting = append(waiting, fmt.Sprintf("%s: %s", key, deferrals[key]))
+		} else if r.Status == v1alpha1.SyncStatusOutOfSync {
+			return ""
+		}
+	}
+	if len(waiting) == 0 {
+		return ""
+	}
+	return "the last sync put off pruning " + status.List(waiting)
 }
 
 func describeDifference(resources []v1alpha1.ResourceStatus) string {
@@ -162,11 +179,12 @@ func resourceRows(app *v1alpha1.Application, resources []v1alpha1.ResourceStatus
 			failed[appspec.ResultKey(result)] = result.Message
 		}
 	}
+	deferrals := operation.Deferrals(app.Status.OperationState)
 	var settled []terminal.Row
 	for _, r := range resources {
 		note := failed[appspec.ResourceKey(r)]
 		if r.RequiresPruning {
-			note = cmp.Or(note, "no longer in git")
+			note = cmp.Or(note, followedBy(plain("no longer in git"), "; the last sync left it, as ", deferrals[appspec.ResourceKey(r)]).Value)
 		}
 		row := terminal.Row{plain(r.Kind), plain(r.Namespace), plain(r.Name), terminal.State(r.Status), terminal.State(healthOf(r)), plain(note)}
 		if r.Status == v1alpha1.SyncStatusSynced && cmp.Or(healthOf(r), v1alpha1.HealthHealthy) == v1alpha1.HealthHealthy {

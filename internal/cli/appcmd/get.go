@@ -210,7 +210,7 @@ func (s session) nextStep(app *v1alpha1.Application) string {
 		return "Follow the sync with: " + s.Suggest("app wait "+name)
 	case actions.PauseOf(app, time.Now()) != nil:
 		return "Lift the pause with: " + s.Suggest("app resume "+name)
-	case app.Status.Sync.Status == v1alpha1.SyncStatusOutOfSync:
+	case app.Status.Sync.Status == v1alpha1.SyncStatusOutOfSync && describeDeferral(app) == "":
 		return "See what a sync would do with: " + s.Suggest("app diff "+name)
 	case app.Status.Health.Status == v1alpha1.HealthDegraded && len(app.Status.History) > 1:
 		return "Go back to the previous deployment with: " + s.Suggest("app rollback "+name+" --pause")

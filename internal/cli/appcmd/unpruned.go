@@ -32,8 +32,10 @@ func (f *syncFlags) checkPruned(ctx context.Context, s session, app *v1alpha1.Ap
 		verb = "requires"
 	}
 	err := exit.Failf("%s is still OutOfSync: %s %s pruning: %s", s.Label(app), count(len(left), "object"), verb, status.List(left))
-	if app.Status.OperationState.Operation.Sync.Prune {
-		return exit.Hint(err, "To keep an object and stay Synced, annotate it with argocd.argoproj.io/compare-options: IgnoreExtraneous")
+	if !slices.ContainsFunc(resultsOf(app.Status.OperationState), func(result v1alpha1.ResourceResult) bool {
+		return result.Message == prune.RequiresPruning && slices.Contains(left, appspec.ResultKey(result))
+	}) {
+		return exit.Hint(err, "No sync deletes these. Delete an object by hand or, to keep it and stay Synced, annotate it with argocd.argoproj.io/compare-options: IgnoreExtraneous")
 	}
 	return exit.Hint(err, "Delete what has left git with: %s", s.Suggest("app sync "+s.Label(app)+" --prune"))
 }

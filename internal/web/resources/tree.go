@@ -21,6 +21,7 @@ import (
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/auth/memo"
 	"github.com/hookd/hookd/internal/kube"
+	"github.com/hookd/hookd/internal/operation"
 	"github.com/hookd/hookd/internal/target"
 )
 
@@ -74,6 +75,7 @@ func Declared(app *v1alpha1.Application) []*Node {
 			seen[node.key()], nodes = true, append(nodes, node)
 		}
 	}
+	deferrals := operation.Deferrals(app.Status.OperationState)
 	for _, r := range app.Status.Resources {
 		node := &Node{
 			Group: r.Group, version: r.Version, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name, Sync: r.Status,
@@ -81,6 +83,9 @@ func Declared(app *v1alpha1.Application) []*Node {
 		}
 		if r.Health != nil {
 			node.Health, node.Message = r.Health.Status, r.Health.Message
+		}
+		if reason := deferrals[node.key()]; r.RequiresPruning && reason != "" {
+			node.Message = cmp.Or(node.Message, "The last sync left it, as "+reason)
 		}
 		add(node)
 	}

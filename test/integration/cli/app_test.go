@@ -61,6 +61,17 @@ func TestAnAppIsSyncedRolledBackAndDeleted(t *testing.T) {
 	s.run("app resume web", 20, "not paused")
 	s.run("app pause web --reason hotfix --for 2h", 0, "until", "hotfix")
 
+	t.Log("What stays although it has left git says why")
+	s.Push(harness.Files{"web/used.yaml": harness.Versioned("used", "1"), "web/kept.yaml": harness.Annotated(harness.Versioned("kept", "1"), "sync-options", "Prune=false")})
+	s.run("app sync web", 0)
+	s.Create(harness.Pods, "{apiVersion: v1, kind: Pod, metadata: {name: user}, spec: {containers: [{name: a, image: a, envFrom: [{configMapRef: {name: used}}]}]}}")
+	s.Push(harness.Files{"web/used.yaml": harness.Gone})
+	s.Refresh("web")
+	s.run("app sync web --prune", 0)
+	s.run("app get web", 0, "the last sync left it, as it is in use by Pod")
+	s.Push(harness.Files{"web/kept.yaml": harness.Gone, "web/used.yaml": harness.Versioned("used", "1")})
+	s.run("app sync web", 1, "No sync deletes these")
+
 	s.run("app delete -l tier=web --wait", 0, "web: gone")
 	assert.Nil(t, s.Get(harness.ConfigMaps, "a"))
 	s.run("app wait web --delete", 0)
