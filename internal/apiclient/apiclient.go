@@ -55,9 +55,16 @@ type Client struct {
 type Error struct {
 	Status  int
 	Message string
+	// worded means that the message is the API's own, which needs no status to be understood.
+	worded bool
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("hookd answered %d: %s", e.Status, e.Message) }
+func (e *Error) Error() string {
+	if e.worded && e.Status < http.StatusInternalServerError {
+		return e.Message
+	}
+	return fmt.Sprintf("the server answered %d: %s", e.Status, e.Message)
+}
 
 // New returns a client without contacting anything.
 func New(config Config) (c *Client, err error) {
@@ -188,10 +195,11 @@ func (c *Client) unreachable(err error) error {
 
 func refusal(response *http.Response, body []byte) error {
 	var answer struct{ Error string }
-	if json.Unmarshal(body, &answer) != nil && strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
+	worded := json.Unmarshal(body, &answer) == nil && answer.Error != ""
+	if !worded && strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
 		answer.Error = fmt.Sprintf("%.300s", strings.TrimSpace(string(body)))
 	}
-	err := &Error{Status: response.StatusCode, Message: cmp.Or(answer.Error, http.StatusText(response.StatusCode))}
+	err := &Error{Status: response.StatusCode, Message: cmp.Or(answer.Error, http.StatusText(response.StatusCode)), worded: worded}
 	if err.Status >= http.StatusInternalServerError || err.Status == http.StatusTooManyRequests {
 		return outage.Mark(err)
 	}

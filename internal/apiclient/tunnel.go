@@ -28,37 +28,61 @@ const (
 )
 
 // ErrNoPod means that a namespace has no hookd to forward a port to.
-var ErrNoPod = errors.New("no running Pod is labelled " + podSelector + " and has a port named " + portName)
+var ErrNoPod = errors.New("no Pod is labelled " + podSelector + " and has a port named " + portName)
 
-// Pod is a running hookd.
+// ErrNotRunning means that hookd has a Pod, but no running one.
+var ErrNotRunning = errors.New("hookd is not running")
+
+// Pod is one of hookd's.
 type Pod struct {
 	Name, ServiceAccount string
 	Port                 int32
 }
 
 // FindPod returns one of a namespace's hookd Pods, and a ready one if it can.
+// If none is running, it returns another along with ErrNotRunning.
 func FindPod(ctx context.Context, client dynamic.Interface, namespace string) (Pod, error) {
 	list, err := client.Resource(corev1.SchemeGroupVersion.WithResource("pods")).Namespace(namespace).List(ctx, metav1.ListOptions{LabelSelector: podSelector})
 	if err != nil {
 		return Pod{}, fmt.Errorf("looking for hookd's Pods: %w", err)
 	}
-	var found Pod
+	var pods []*corev1.Pod
 	for _, item := range list.Items {
-		var pod corev1.Pod
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &pod); err != nil {
+		pod := &corev1.Pod{}
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, pod); err != nil {
 			return Pod{}, err
 		}
-		if port := portOf(&pod); port != 0 && pod.Status.Phase == corev1.PodRunning && pod.DeletionTimestamp == nil {
-			found = Pod{Name: pod.Name, ServiceAccount: pod.Spec.ServiceAccountName, Port: port}
-			if slices.ContainsFunc(pod.Status.Conditions, isReady) {
-				break
-			}
+		if portOf(pod) != 0 && pod.DeletionTimestamp == nil {
+			pods = append(pods, pod)
 		}
 	}
-	if found.Name == "" {
-		return found, fmt.Errorf("namespace %s: %w", namespace, ErrNoPod)
+	if len(pods) == 0 {
+		return Pod{}, fmt.Errorf("namespace %s: %w", namespace, ErrNoPod)
 	}
-	return found, nil
+	pod := slices.MaxFunc(pods, func(a, b *corev1.Pod) int { return fitness(a) - fitness(b) })
+	if pod.Status.Phase != corev1.PodRunning {
+		err = fmt.Errorf("%w: Pod %s is %s%s", ErrNotRunning, pod.Name, pod.Status.Phase, whyWaiting(pod))
+	}
+	return Pod{Name: pod.Name, ServiceAccount: pod.Spec.ServiceAccountName, Port: portOf(pod)}, err
+}
+
+func fitness(pod *corev1.Pod) int {
+	switch {
+	case pod.Status.Phase != corev1.PodRunning:
+		return 0
+	case !slices.ContainsFunc(pod.Status.Conditions, isReady):
+		return 1
+	}
+	return 2
+}
+
+func whyWaiting(pod *corev1.Pod) string {
+	for _, container := range pod.Status.ContainerStatuses {
+		if waiting := container.State.Waiting; waiting != nil && waiting.Reason != "" {
+			return " (" + waiting.Reason + ")"
+		}
+	}
+	return ""
 }
 
 func isReady(c corev1.PodCondition) bool {

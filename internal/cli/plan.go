@@ -27,7 +27,7 @@ func planCommand() *cobra.Command {
 		Short: "Show what a change in git would do to the applications, without a cluster",
 		Long: "Plan renders the applications of a git clone at two commits and shows the difference, deletions first.\n" +
 			"It exits with 1 if something fails to render at head, and with 2 if it could make no plan.",
-		Example: "  hookd plan --apps argocd/ --base origin/main\n" +
+		Example: "  hookd plan --apps argocd/ --base \"$(git merge-base origin/main HEAD)\"\n" +
 			"  hookd plan --apps root.yaml --base HEAD^1 --branch main --format markdown > plan.md",
 		Args:        cobra.NoArgs,
 		Annotations: map[string]string{exit.UsageCodeAnnotation: "true"},
@@ -35,7 +35,7 @@ func planCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.Apps, "apps", nil, "file or folder of Applications and ApplicationSets (repeatable)")
-	flags.StringVar(&o.Base, "base", "", "the commit before the change")
+	flags.StringVar(&o.Base, "base", "", "the commit before the change, such as the merge base; it is used as given")
 	flags.StringVar(&o.Head, "head", "HEAD", "the commit after the change")
 	flags.StringVar(&o.format, "format", "text", "text, markdown or json")
 	flags.StringVar(&o.Branch, "branch", "", "the branch that the change goes to (default: whichever an application follows)")

@@ -41,7 +41,7 @@ var needs = []need{
 // checkPermissions asks about the ServiceAccount of hookd's Pods or, if there are none, about the user, as whom hookd may be running.
 func checkPermissions(ctx context.Context, client dynamic.Interface, namespace string) Finding {
 	who, subject := "you (no hookd Pod was found)", authorizationv1.SubjectAccessReviewSpec{}
-	if pod, err := apiclient.FindPod(ctx, client, namespace); err == nil {
+	if pod, _ := apiclient.FindPod(ctx, client, namespace); pod.Name != "" { // It need not be running.
 		account := cmp.Or(pod.ServiceAccount, "default")
 		who, subject.User = "ServiceAccount "+account, fmt.Sprintf("system:serviceaccount:%s:%s", namespace, account)
 		subject.Groups = []string{"system:serviceaccounts", "system:serviceaccounts:" + namespace, "system:authenticated"}

@@ -93,6 +93,8 @@ func adviseOnServer(err error) string {
 		return "Use the token of a ServiceAccount that may read Applications: export HOOKD_TOKEN=$(kubectl create token NAME)"
 	case errors.Is(err, apiclient.ErrNoPod):
 		return "Pass the --namespace that hookd runs in, or its URL as --server."
+	case errors.Is(err, apiclient.ErrNotRunning):
+		return "Find out why with kubectl describe pod, in hookd's namespace."
 	case apierrors.IsForbidden(err):
 		return "A port-forward needs to list pods and to create pods/portforward. Or pass hookd's URL as --server."
 	case refused && refusal.Status == http.StatusUnauthorized:
@@ -131,7 +133,7 @@ func verdictText[S ~string](word S) terminal.Text {
 		color = terminal.Green
 	case "failed", "refused":
 		color = terminal.Red
-	case "unmatched", "held", "unknown", "warning":
+	case "unmatched", "left", "held", "unknown", "warning":
 		color = terminal.Yellow
 	case "skipped", "ignored", "unaffected", "folded":
 		color = terminal.Dim

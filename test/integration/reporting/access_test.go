@@ -71,7 +71,7 @@ func TestCommandsFindHookdAndLogInByThemselves(t *testing.T) {
 	u := newUser(e)
 	commit := e.Deploy("web", settings("web", "1"))
 	u.env = nil
-	assert.Contains(t, u.run("pushes").stderr, "no running Pod")
+	assert.Contains(t, u.run("pushes").stderr, "no Pod is labelled")
 
 	target, err := url.Parse(e.Hookd.URL)
 	require.NoError(t, err)
@@ -79,6 +79,7 @@ func TestCommandsFindHookdAndLogInByThemselves(t *testing.T) {
 	control.Create(harness.ServiceAccounts, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: powerless}}")
 	control.Create(harness.Pods, `{apiVersion: v1, kind: Pod, metadata: {name: hookd-0, labels: {app.kubernetes.io/name: hookd}},
   spec: {serviceAccountName: powerless, containers: [{name: hookd, image: hookd, ports: [{name: http, containerPort: `+target.Port()+`}]}]}}`)
+	assert.Regexp(t, `(?s)ServiceAccount powerless.*Pod hookd-0 is Pending`, u.run("doctor").stdout)
 	control.ReadyPods("app.kubernetes.io/name=hookd")
 	pod := &kubelet{target: target}
 	u.api.Intercept(pod.intercept)
@@ -108,5 +109,5 @@ func TestCommandsFindHookdAndLogInByThemselves(t *testing.T) {
 	assert.Contains(t, as(certificate).stderr, "a client certificate")
 	assert.Zero(t, as(certificate, "HOOKD_TOKEN="+token).code)
 	assert.Zero(t, as(certificate, "HOOKD_TOKEN="+token, "KUBECONFIG="+os.DevNull).code)
-	assert.Contains(t, as(certificate, "HOOKD_TOKEN=wrong").stderr, "401")
+	assert.Contains(t, as(certificate, "HOOKD_TOKEN=wrong").stderr, "Log in again")
 }

@@ -47,7 +47,9 @@ func TestPushesExplainAndDoctorSayWhatBecameOfEachDelivery(t *testing.T) {
 	assert.Equal(t, []string{"web/settings.yaml"}, explained.Inputs[0].Files)
 	assert.Equal(t, code, explained.LastPush.To)
 	assert.False(t, explained.LastPush.Affected)
-	assert.Equal(t, 20, u.run("explain", "absent").code)
+	absent := u.run("explain", "absent")
+	assert.Equal(t, 20, absent.code)
+	assert.Contains(t, absent.stderr, "hookd: there is no such application")
 
 	aside, err := e.Repo.Write("feature", settings("web", "5"))
 	require.NoError(t, err)
