@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,6 +26,13 @@ func TestCRDsWithoutSkipPruneAreArgos(t *testing.T) {
 	}
 	assert.False(t, isArgos(applicationSets(crds.YAML())))
 	assert.True(t, isArgos(applicationSets(bytes.ReplaceAll(crds.YAML(), []byte("skipPrune:"), []byte("other:")))))
+}
+
+func TestTheSecretIsBlamedOnlyForAWrongSignature(t *testing.T) {
+	for status, blamed := range map[int]bool{400: false, 401: true, 408: false, 413: false, 503: false} {
+		findings := judgeDeliveries([]timeline.Push{{Host: "github", Outcome: timeline.Refused, Status: status}})
+		assert.Equal(t, blamed, strings.Contains(findings[0].Remedy, "secret"), status)
+	}
 }
 
 func TestOnlyWebhookTroubleThatLastsIsReported(t *testing.T) {

@@ -50,13 +50,16 @@ func checkRepositories(ctx context.Context, config Config) (findings []Finding) 
 		return unchecked("repositories", config, err)
 	}
 	for _, url := range slices.Sorted(maps.Keys(users)) {
-		app := users[url]
+		app := users[url].Name
 		explanation, err := config.Server.Explain(ctx, config.Namespace, app)
 		if err != nil {
 			return append(findings, unchecked("repositories", config, err)...)
 		}
 		i := slices.IndexFunc(explanation.Inputs, func(in timeline.Input) bool { return in.URL == url })
-		if i < 0 {
+		if explanation.Left {
+			findings = append(findings, Finding{"Argo CD", Warning, explanation.Reason,
+				"hookd deploys nothing that it leaves to Argo CD. Stop Argo CD's controllers or, with --beside-argocd, run: hookd migrate adopt"})
+		} else if i < 0 {
 			findings = append(findings, Finding{"repositories", Warning, url + " has not been read: " + explanation.Reason, "See: hookd explain " + app})
 		} else if problem := explanation.Inputs[i].Error; problem != "" {
 			findings = append(findings, Finding{"repositories", Failed, url + ": " + problem, "Check the URL, the revision and the repository's Secret. See: hookd explain " + app})
@@ -65,28 +68,39 @@ func checkRepositories(ctx context.Context, config Config) (findings []Finding) 
 	if len(findings) == 0 {
 		return []Finding{{"repositories", OK, fmt.Sprintf("%d in use, none failing", len(users)), ""}}
 	}
-	return findings
+	return slices.Compact(findings)
 }
 
-// repositoryUsers picks an app for each URL: one that renders, if there is one, so that its own faults are not blamed on the repository.
-func repositoryUsers(ctx context.Context, config Config) (map[string]string, error) {
+// repositoryUsers picks the best witness for each URL.
+func repositoryUsers(ctx context.Context, config Config) (map[string]*v1alpha1.Application, error) {
 	list, err := config.Client.Resource(v1alpha1.ApplicationResource).Namespace(config.Namespace).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err
 	}
-	users := map[string]string{}
+	users := map[string]*v1alpha1.Application{}
 	for _, item := range list.Items {
 		var app v1alpha1.Application
 		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &app); err != nil {
 			return nil, fmt.Errorf("application %s: %w", item.GetName(), err)
 		}
 		for _, source := range appspec.Sources(&app) {
-			if url := repourl.Redact(source.RepoURL); users[url] == "" || app.Status.Sync.Status == v1alpha1.SyncStatusSynced {
-				users[url] = app.Name
+			if url := repourl.Redact(source.RepoURL); users[url] == nil || worthAsWitness(&app) > worthAsWitness(users[url]) {
+				users[url] = &app
 			}
 		}
 	}
 	return users, nil
+}
+
+// worthAsWitness prefers an app that hookd reads, and then one that renders, so that its own faults are not blamed on the repository.
+func worthAsWitness(app *v1alpha1.Application) (worth int) {
+	if appspec.Adopted(app) {
+		worth += 2
+	}
+	if app.Status.Sync.Status == v1alpha1.SyncStatusSynced {
+		worth++
+	}
+	return worth
 }
 
 func checkWebhook(ctx context.Context, config Config) []Finding {
@@ -110,8 +124,7 @@ func judgeDeliveries(pushes []timeline.Push) (findings []Finding) {
 			seen[push.Host] = true
 		case seen[subject]:
 		case push.Outcome == timeline.Refused:
-			findings = append(findings, Finding{"webhook", Warning, fmt.Sprintf("a delivery from %s was refused: %s", push.Host, push.Reason),
-				"Check that the webhook's secret is the one in HOOKD_WEBHOOK_SECRET, and that it sends JSON."})
+			findings = append(findings, Finding{"webhook", Warning, fmt.Sprintf("a delivery from %s was refused: %s", push.Host, push.Reason), remedyFor(push.Status)})
 		case push.Outcome == timeline.Unmatched:
 			findings = append(findings, Finding{"webhook", Warning, "no application uses " + push.Repository,
 				"Remove that webhook, or spell the repoURL as the git host does. The nearest in use is " + cmp.Or(push.Nearest, "none") + "."})
@@ -128,4 +141,17 @@ func judgeDeliveries(pushes []timeline.Push) (findings []Finding) {
 		return []Finding{{"webhook", Warning, "no push has been delivered since hookd started", "Add a webhook that posts to /api/webhook, push a commit, and run: hookd pushes"}}
 	}
 	return []Finding{{"webhook", OK, fmt.Sprintf("%d recent pushes were delivered", accepted), ""}}
+}
+
+// remedyFor says what to do about a delivery that was refused with an HTTP status.
+func remedyFor(status int) string {
+	switch status {
+	case http.StatusUnauthorized:
+		return "Check that the webhook's secret is the one in HOOKD_WEBHOOK_SECRET."
+	case http.StatusBadRequest, http.StatusMethodNotAllowed:
+		return "Check that the webhook posts JSON, and that nothing on the way alters or cuts off the body."
+	case http.StatusRequestEntityTooLarge:
+		return "Polling deploys such a push. Have the webhook send only push and pull request events."
+	}
+	return "Polling deploys such a push. If it happens again, read hookd's log and check the network from the git host."
 }

@@ -257,6 +257,17 @@ func (r *remote) contains(ctx context.Context, tip, commit string) (bool, error)
 	return answer, err
 }
 
+// Contains reports whether a repository's mirrors show a commit to be tip, or one of its ancestors.
+func (p *Planner) Contains(ctx context.Context, repoKey, tip, commit string) bool {
+	return slices.ContainsFunc(p.remotesOf(repoKey), func(r *remote) bool {
+		if !r.mirror.HasCommit(tip) {
+			return false
+		}
+		has, _ := r.contains(ctx, tip, commit) // After an error nothing is shown.
+		return has
+	})
+}
+
 // Ancestors returns a commit's first parent, that one's and so on, as far as a repository's mirrors have them.
 func (p *Planner) Ancestors(repoKey, commit string, limit int) (ancestors []string) {
 	for _, r := range p.remotesOf(repoKey) {

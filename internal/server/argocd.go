@@ -1,9 +1,11 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -19,6 +21,7 @@ import (
 	"github.com/hookd/hookd/internal/migrate"
 	"github.com/hookd/hookd/internal/project"
 	"github.com/hookd/hookd/internal/queue"
+	"github.com/hookd/hookd/internal/timeline"
 )
 
 var errArgoCD = errors.New("hookd writes nothing while Argo CD's controller is running; stop that, or start hookd with --beside-argocd")
@@ -76,6 +79,19 @@ func (p *pipeline) leavesSets() bool { return p.argoCD.division.Load().leavesSet
 // isArgoCDs reports whether an app, which may be nil, is left to Argo CD.
 func (p *pipeline) isArgoCDs(app *v1alpha1.Application) bool {
 	return app != nil && (p.standsBy() || p.options.BesideArgoCD && !appspec.Adopted(app))
+}
+
+// leftToArgoCD takes the lock so that, at a takeover, the planner knows each app that it no longer names.
+func (p *pipeline) leftToArgoCD() (left timeline.ArgoCD) {
+	p.sharing.RLock()
+	defer p.sharing.RUnlock()
+	if p.standsBy() {
+		left.Standby = "hookd is standing by while " + cmp.Or(p.argoCD.lookout.Presence().Applications, "Argo CD") + " runs"
+	} else if !p.options.BesideArgoCD {
+		return left
+	}
+	left.Apps = slices.DeleteFunc(p.apps.List(), func(app *v1alpha1.Application) bool { return !p.serves(app.Namespace) || !p.isArgoCDs(app) })
+	return left
 }
 
 func (p *pipeline) logDivision(running migrate.Presence) {
@@ -180,6 +196,7 @@ func (p *pipeline) anyApplicationChanged(before, after *v1alpha1.Application) {
 	}
 	if after != nil && p.isArgoCDs(before) && p.roster.Owns(p.resolver.Names.ID(after)) {
 		p.triggers.Claims.Touch(p.resolver.Names.ID(after))
+		p.resolver.Planner.Declare(p.resolver.Names.ID(after), appspec.RepoURLs(after))
 	}
 	p.applicationChanged(before, after)
 }

@@ -7,9 +7,6 @@ import (
 	"sync"
 
 	"github.com/spf13/pflag"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appmetrics"
@@ -90,7 +87,7 @@ func (r *reporting) applicationChanged(before, after *v1alpha1.Application) {
 func (p *pipeline) openReporting() error {
 	p.reporting.timeline = timeline.New(timeline.Config{
 		Peers: p.peers, Planner: p.resolver.Planner, Names: p.resolver.Names, Apps: p.apps,
-		Unsettled: p.triggers.Claims.Unsettled, Set: p.readSet, Log: p.log, Metrics: p.metrics,
+		Unsettled: p.triggers.Claims.Unsettled, Set: p.sets.Get, ArgoCD: p.leftToArgoCD, Log: p.log, Metrics: p.metrics,
 	})
 	p.reporting.apps = appmetrics.New(appmetrics.Config{
 		Apps: func() []*v1alpha1.Application {
@@ -123,20 +120,6 @@ func (p *pipeline) serverOf(app *v1alpha1.Application) string {
 		return ""
 	}
 	return cluster.Server()
-}
-
-func (p *pipeline) readSet(ctx context.Context, namespace, name string) (*v1alpha1.ApplicationSet, error) {
-	object, err := p.client.Resource(v1alpha1.ApplicationSetResource).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	set := &v1alpha1.ApplicationSet{}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, set); err != nil {
-		return nil, err
-	}
-	return set, nil
 }
 
 func (p *pipeline) openCommitStatuses() error {

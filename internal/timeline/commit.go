@@ -51,6 +51,8 @@ type commitAnswer struct {
 	Apps   []AppProgress `json:"apps,omitempty"`
 	// Unlisted counts the apps that are left out.
 	Unlisted map[State]int `json:"unlisted,omitempty"`
+	// Descendants are the revisions of Argo CD's apps that contain the commit.
+	Descendants []string `json:"descendants,omitempty"`
 }
 
 // Commit says whether a commit, given by seven or more digits of its ID, is live.
@@ -78,10 +80,16 @@ func (s *Service) commit(ctx context.Context, sha string, fetch bool) (Progress,
 			question.Before = cmp.Or(question.Before, push.Before)
 		}
 	}
+	// Read first: an app that is adopted after this is judged twice, and not overlooked.
+	argoCD := s.config.ArgoCD()
 	answers, err := s.progress.Ask(ctx, question)
 	if err != nil {
 		return Progress{}, err
 	}
+	if standby := cmp.Or(argoCD.Standby, s.config.ArgoCD().Standby); standby != "" {
+		return Progress{Commit: question.Digits, State: StatePending, Summary: standby, Apps: []AppProgress{}}, nil
+	}
+	answers = append(answers, s.answerFor(argoCD, question.Digits, answers, pushes))
 	return mergeProgress(question.Digits, answers, pushes), nil
 }
 
@@ -138,12 +146,11 @@ func (s *Service) survey(ctx context.Context, q commitQuestion) (commitAnswer, p
 	answer.Blind = len(unread) > 0
 	for _, repo := range location.Repos {
 		answer.Repo, answer.Unsure = repo, answer.Unsure || unread[repo]
+		answer.Descendants = append(answer.Descendants, s.descendants(ctx, repo, answer.Commit)...)
 	}
 	found := &findings{Service: s, commit: location.Commit, apps: map[string]AppProgress{}}
 	for _, landing := range location.Landings {
-		if err := found.addLanding(ctx, landing); err != nil {
-			return answer, location, err
-		}
+		found.addLanding(landing)
 	}
 	answer.Unsure = answer.Unsure || found.unsure
 	answer.Apps, answer.Unlisted = shortlist(slices.Collect(maps.Values(found.apps)))
@@ -200,11 +207,13 @@ func mergeProgress(digits string, answers []commitAnswer, pushes []Push) Progres
 	}
 	progress.Apps, _ = shortlist(slices.AppendSeq([]AppProgress{}, maps.Values(apps)))
 	progress.MoreApps = counts[StateFailed] + counts[StatePending] + counts[StateLive] - len(progress.Apps)
+	progress.State, progress.Summary = sumUp(counts, progress.Followed || len(apps) > 0, unsure || !progress.Followed && isAwaited(pushes))
 	if progress.Commit == "" {
 		progress.Commit = digits
-		progress.State, progress.Summary = unseen(pushes, blind)
-	} else {
-		progress.State, progress.Summary = sumUp(counts, progress.Followed, unsure || !progress.Followed && isAwaited(pushes))
+		// Without a mirror, any apps are Argo CD's.
+		if state, summary := unseen(pushes, blind); state != StateLive || len(apps) == 0 {
+			progress.State, progress.Summary = state, summary
+		}
 	}
 	return progress
 }
@@ -221,12 +230,12 @@ func unseen(pushes []Push, blind bool) (State, string) {
 		return StateUnknown, "No repository that an application uses has this commit yet"
 	case pushes[0].Outcome == Failed:
 		return StateUnknown, "The repository cannot be fetched"
-	case blind || slices.ContainsFunc(pushes, func(push Push) bool { return push.Outcome != Unmatched && push.Outcome != Ignored }):
+	case blind || slices.ContainsFunc(pushes, func(push Push) bool { return !slices.Contains([]Outcome{Unmatched, Ignored, Left}, push.Outcome) }):
 		return StateUnknown, "A webhook has announced this commit, but git does not show it yet"
 	case pushes[0].Outcome == Unmatched:
 		return StateLive, "No application is affected: none uses this commit's repository"
 	}
-	return sumUp(nil, false, false)
+	return sumUp(nil, pushes[0].Outcome == Left, false)
 }
 
 func sumUp(counts map[State]int, followed, unsure bool) (State, string) {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/dedupe"
 	"github.com/hookd/hookd/internal/git"
 	"github.com/hookd/hookd/internal/operation"
@@ -43,6 +45,11 @@ func (s *Service) ownExplanation(_ context.Context, id string) (*Explanation, er
 	decision := s.recall(id).decision
 	e := &Explanation{Ref: s.refOf(id), Inputs: []Input{}, LastSync: lastSync(app.Status.OperationState)}
 	e.State, e.Reason = judge(app, unsettled, decision)
+	argoCD := s.config.ArgoCD()
+	if slices.ContainsFunc(argoCD.Apps, func(left *v1alpha1.Application) bool { return left.UID == app.UID }) {
+		e.State, e.Reason, e.Left = StatePending, argoCD.reason(), true
+		return e, nil
+	}
 	if decision.Action != "" {
 		e.Decision = &decision
 	}
@@ -96,5 +103,5 @@ func lastSync(state *v1alpha1.OperationState) *Sync {
 	if by := state.Operation.InitiatedBy; !by.Automated {
 		cause = "requested by " + cmp.Or(by.Username, "hand")
 	}
-	return &Sync{Phase: string(state.Phase), Revision: syncRevision(state), Cause: brief(cause), Message: brief(state.Message), StartedAt: state.StartedAt.Time}
+	return &Sync{Phase: string(state.Phase), Revision: appspec.SyncedRevision(state), Cause: brief(cause), Message: brief(state.Message), StartedAt: state.StartedAt.Time}
 }

@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -33,7 +32,7 @@ func (s *Service) aboutToRead(id string) bool {
 	return app != nil && app.DeletionTimestamp == nil && !appspec.SkipsReconcile(app) && s.config.Unsettled(id)
 }
 
-func (f *findings) addLanding(ctx context.Context, landing planner.Landing) error {
+func (f *findings) addLanding(landing planner.Landing) {
 	affected := landing.Affected
 	for _, id := range landing.Others {
 		if f.affectedAnyway(id, landing) {
@@ -41,13 +40,12 @@ func (f *findings) addLanding(ctx context.Context, landing planner.Landing) erro
 		}
 	}
 	for _, id := range affected {
-		if !appset.Owns(id) {
+		if appset.Owns(id) {
+			f.addSet(id, landing)
+		} else {
 			f.addApp(id, landing)
-		} else if err := f.addSet(ctx, id, landing); err != nil {
-			return err
 		}
 	}
-	return nil
 }
 
 // affectedAnyway covers what a read set cannot show.
@@ -64,7 +62,7 @@ func (f *findings) affectedAnyway(id string, landing planner.Landing) bool {
 	// Where the push began is not known, but an app's status moves to a commit when that commit's push wakes it.
 	if landing.At.IsZero() {
 		f.unsure = f.unsure || unsettled && !appspec.SkipsReconcile(app)
-		if strings.Contains(appspec.RevisionOf(app), f.commit.ID) || strings.Contains(syncRevision(app.Status.OperationState), f.commit.ID) {
+		if strings.Contains(appspec.RevisionOf(app), f.commit.ID) || strings.Contains(appspec.SyncedRevision(app.Status.OperationState), f.commit.ID) {
 			return true
 		}
 	}
@@ -116,18 +114,17 @@ func (f *findings) addChild(child *v1alpha1.Application, landing planner.Landing
 
 func (f *findings) sinceCommit(at time.Time) bool { return !at.Before(f.commit.Time) }
 
-func (f *findings) addSet(ctx context.Context, id string, landing planner.Landing) error {
+func (f *findings) addSet(id string, landing planner.Landing) {
 	progress := AppProgress{Ref: f.refOf(id), State: StatePending, Reason: "generating applications"}
 	if !f.config.Unsettled(id) {
-		set, err := f.config.Set(ctx, progress.Namespace, progress.Name)
+		set := f.config.Set(id)
 		if set == nil {
-			return err
+			return
 		}
 		progress.State, progress.Reason = judgeSet(set)
 	}
 	f.apps[id] = progress
 	f.addGenerated(progress.Namespace, progress.Name, landing)
-	return nil
 }
 
 func (f *findings) addGenerated(namespace, set string, landing planner.Landing) {
@@ -144,6 +141,9 @@ func (f *findings) addGenerated(namespace, set string, landing planner.Landing) 
 func judgeSet(set *v1alpha1.ApplicationSet) (State, string) {
 	if problem := appset.ErrorOf(set); problem != "" {
 		return StateFailed, brief(problem)
+	}
+	if wait := appset.WaitOf(set); wait != "" {
+		return StatePending, brief(wait)
 	}
 	return StateLive, "its applications are generated"
 }

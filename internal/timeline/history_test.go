@@ -10,12 +10,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
 
+	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/peers/peerstest"
 	"github.com/hookd/hookd/internal/planner"
 	"github.com/hookd/hookd/internal/queue"
 	"github.com/hookd/hookd/internal/webhook"
+	"github.com/hookd/hookd/internal/worker"
 )
 
 const shop = "example.com/acme/shop"
@@ -25,7 +28,10 @@ func newService(repos ...string) *Service {
 	for _, repo := range repos {
 		plans.Declare(repo, []string{"https://" + repo})
 	}
-	return New(Config{Peers: peerstest.Alone(), Planner: plans, Names: appspec.Names{ControlNamespace: "argocd"}, Unsettled: func(string) bool { return false }})
+	return New(Config{
+		Peers: peerstest.Alone(), Planner: plans, Names: appspec.Names{ControlNamespace: "argocd"},
+		Unsettled: func(string) bool { return false }, ArgoCD: func() ArgoCD { return ArgoCD{} },
+	})
 }
 
 func commitID(n int) string { return fmt.Sprintf("%07d%033d", n, 0) }
@@ -90,6 +96,21 @@ func TestWhatReplicasKnowIsJoined(t *testing.T) {
 		{Ref: Ref{"Application", "argocd", "web"}, Result: ResultWaiting}, {Ref: Ref{"Application", "team", "api"}, Result: ResultWaiting},
 	}, pushes["d2"].Apps)
 	assert.Equal(t, Unmatched, pushes["d3"].Outcome)
+}
+
+func TestAPushIsSettledByALaterPassThanTheOneThatRendered(t *testing.T) {
+	s := newService(shop)
+	plan(s, deliver(s, shop, 1), 0, "web")
+	var app v1alpha1.Application
+	require.NoError(t, yaml.Unmarshal([]byte(liveApp), &app))
+	outcomeAfter := func(renderedAt time.Time) Outcome {
+		s.PassEnded(worker.Report{App: "web", Began: time.Now().Add(time.Minute), RenderedAt: renderedAt, Application: &app, OperationEnded: true})
+		pushes, err := s.Pushes(t.Context(), Query{})
+		require.NoError(t, err)
+		return pushes[0].Outcome
+	}
+	assert.Equal(t, Syncing, outcomeAfter(time.Now().Add(-time.Minute)), "that render is from before the push")
+	assert.Equal(t, Done, outcomeAfter(time.Now()))
 }
 
 func TestNewsClosesTheChangedChannel(t *testing.T) {

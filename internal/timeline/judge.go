@@ -87,14 +87,7 @@ func keepsFailing(app *v1alpha1.Application) bool {
 func syncedHead(app *v1alpha1.Application) bool {
 	state := app.Status.OperationState
 	return state != nil && state.SyncResult != nil && state.Operation.Sync != nil && !state.Operation.Sync.DryRun &&
-		syncRevision(state) == appspec.RevisionOf(app)
-}
-
-func syncRevision(state *v1alpha1.OperationState) string {
-	if state == nil || state.SyncResult == nil {
-		return ""
-	}
-	return cmp.Or(state.SyncResult.Revision, strings.Join(state.SyncResult.Revisions, ","))
+		appspec.SyncedRevision(state) == appspec.RevisionOf(app)
 }
 
 func errorCondition(app *v1alpha1.Application) string {

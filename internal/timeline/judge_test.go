@@ -46,3 +46,11 @@ func TestAnAppIsLiveOnlyWhenItIsHealthyOnWhatGitHas(t *testing.T) {
 		assert.Equal(t, StatePending, state, "%s, but unsettled", name)
 	}
 }
+
+func TestASetIsPendingWhileADeletionWaits(t *testing.T) {
+	var set v1alpha1.ApplicationSet
+	require.NoError(t, yaml.Unmarshal([]byte("status: {conditions: [{type: ResourcesUpToDate, status: 'False', message: approve it}]}"), &set))
+	state, reason := judgeSet(&set)
+	assert.Equal(t, StatePending, state)
+	assert.Equal(t, "approve it", reason)
+}

@@ -19,7 +19,7 @@ const maxAwaited = 16
 // memory is what is known of an app beyond its status. It is guarded by the Service's lock.
 type memory struct {
 	decision Decision
-	// renderedAt and endedAt are when its latest render and the end of its latest operation were reported.
+	// renderedAt is when it was last rendered, and endedAt when the end of its latest operation was reported.
 	renderedAt, endedAt time.Time
 	specChangedAt       time.Time
 	awaited             []awaited
@@ -96,15 +96,15 @@ func (s *Service) PassEnded(report worker.Report) {
 }
 
 func (m *memory) learn(report worker.Report) {
-	now := time.Now()
-	if report.Rendered {
-		m.renderedAt = now
+	now, rendered := time.Now(), report.RenderedAt.After(m.renderedAt)
+	if rendered {
+		m.renderedAt = report.RenderedAt
 	}
 	if report.OperationEnded {
 		m.endedAt = now
 	}
 	d := report.Decision
-	if d.Action != "" && (report.Rendered || string(d.Action) != m.decision.Action || d.Reason != m.decision.Reason) {
+	if d.Action != "" && (rendered || string(d.Action) != m.decision.Action || d.Reason != m.decision.Reason) {
 		m.decision = Decision{Action: string(d.Action), Reason: d.Reason, At: now, Delivery: report.Delivery}
 	}
 }

@@ -30,6 +30,7 @@ func (s *Service) Pushes(ctx context.Context, q Query) ([]Push, error) {
 	pushes := slices.DeleteFunc(join(histories, known), func(push Push) bool { return !q.matches(push) || q.App != "" && len(push.Apps) == 0 })
 	slices.SortStableFunc(pushes, func(a, b Push) int { return b.ReceivedAt.Compare(a.ReceivedAt) })
 	pushes = pushes[:min(len(pushes), q.Limit)]
+	s.config.ArgoCD().explain(pushes)
 	for i, push := range pushes {
 		if push.Outcome == Unmatched {
 			pushes[i].Nearest = nearest(push.Repository, known)
@@ -53,17 +54,20 @@ func join(histories []history, known []string) []Push {
 	}
 	pushes, explained := []Push{}, map[*run]bool{}
 	for _, r := range receipts {
+		used := slices.ContainsFunc(r.Repos, func(repo string) bool { return slices.Contains(known, repo) })
+		if r.repos = r.Repos; r.Outcome == Unmatched && used {
+			r.Outcome, r.Reason = Ignored, "hookd did not follow this repository yet"
+		}
 		if r.Outcome == Queued {
 			var related []*run
 			for _, repo := range r.Repos {
 				related = append(related, runs[repo]...)
 			}
-			for _, used := range r.conclude(related) {
-				explained[used] = true
+			for _, acted := range r.conclude(related) {
+				explained[acted] = true
 			}
 			// With an external queue every delivery is stored, as its receiver cannot know what the others use.
-			if r.Outcome == Queued && len(related) > 0 && !slices.ContainsFunc(related, func(r *run) bool { return !r.Unused }) &&
-				!slices.ContainsFunc(r.Repos, func(repo string) bool { return slices.Contains(known, repo) }) {
+			if r.Outcome == Queued && len(related) > 0 && !slices.ContainsFunc(related, func(r *run) bool { return !r.Unused }) && !used {
 				r.Outcome, r.Reason = Unmatched, "no application uses this repository"
 			}
 		}
@@ -212,6 +216,7 @@ func polled(runs []*run, explained map[*run]bool) (pushes []Push) {
 	}
 	for move, found := range finders {
 		push := Push{ReceivedAt: found[0].Started, Repository: found[0].Repo, Ref: move.Ref, Before: move.From, Commit: move.To}
+		push.repos = []string{push.Repository}
 		push.take(found)
 		pushes = append(pushes, push)
 	}

@@ -79,16 +79,16 @@ func (s *Service) Delivered(d webhook.Delivery) {
 	case d.Status == http.StatusAccepted:
 		into, label, base.Outcome, base.Reason = &s.stored, storedLabel, Queued, ""
 	case d.Status >= http.StatusBadRequest:
-		base.Outcome = Refused
+		base.Outcome, base.Status = Refused, d.Status
 	case len(d.Pushes) > 0:
 		into, label, base.Outcome = &s.unmatched, string(Unmatched), Unmatched
 	default:
 		base.Outcome = Ignored
 	}
-	if label != "" {
-		s.outcomes.WithLabelValues(label).Add(float64(len(d.Pushes)))
-	}
 	receipts := receiptsOf(base, d.Pushes)
+	if label != "" {
+		s.outcomes.WithLabelValues(label).Add(float64(len(receipts)))
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, r := range receipts {

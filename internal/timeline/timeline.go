@@ -7,7 +7,6 @@ package timeline
 
 import (
 	"cmp"
-	"context"
 	"sync"
 	"time"
 
@@ -40,8 +39,10 @@ type Config struct {
 	Apps    Apps
 	// Unsettled reports whether an app's or a set's status does not yet show a change that has woken it.
 	Unsettled func(appID string) bool
-	// Set reads an ApplicationSet from the cluster. It returns nil for one that does not exist.
-	Set     func(ctx context.Context, namespace, name string) (*v1alpha1.ApplicationSet, error)
+	// Set returns the ApplicationSet with an ID, or nil.
+	Set func(id string) *v1alpha1.ApplicationSet
+	// ArgoCD says what is left to Argo CD now.
+	ArgoCD  func() ArgoCD
 	Log     *zap.Logger
 	Metrics prometheus.Registerer
 }

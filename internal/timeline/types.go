@@ -43,6 +43,8 @@ const (
 	Ignored Outcome = "ignored"
 	// Unmatched deliveries are for a repository that no app uses.
 	Unmatched Outcome = "unmatched"
+	// Left pushes concern none of hookd's apps, but may concern one that is left to Argo CD.
+	Left Outcome = "left"
 	// Queued deliveries are stored, and git has yet to show their commit.
 	Queued Outcome = "queued"
 	// Folded deliveries were handled together with another one.
@@ -73,6 +75,8 @@ type Push struct {
 
 	Outcome Outcome `json:"outcome"`
 	Reason  string  `json:"reason,omitempty"`
+	// Status is the HTTP status with which it was refused.
+	Status int `json:"status,omitempty"`
 	// Nearest is the known repository that is most like an unmatched one.
 	Nearest string `json:"nearest,omitempty"`
 	// FoldedInto is the delivery that a folded one was handled with.
@@ -83,6 +87,9 @@ type Push struct {
 	// Apps has failures first. MoreApps counts those that are left out.
 	Apps     []AppResult `json:"apps,omitempty"`
 	MoreApps int         `json:"moreApps,omitempty"`
+
+	// repos are all the keys of its repository.
+	repos []string
 }
 
 // Result is what an app did about a push.
@@ -152,6 +159,8 @@ type Explanation struct {
 	// State and Reason say whether what git has now is live.
 	State  State  `json:"state"`
 	Reason string `json:"reason"`
+	// Left means that the app is left to Argo CD, so that hookd reads nothing for it.
+	Left bool `json:"left,omitempty"`
 	// Inputs is empty until the app has been rendered.
 	Inputs []Input `json:"inputs"`
 	// Decision is the latest of automated sync since hookd started.

@@ -15,8 +15,8 @@ type Report struct {
 	Began    time.Time
 	// Application is as the pass left it. It is shared, and must not be changed.
 	Application *v1alpha1.Application
-	// Rendered means that the app was rendered anew.
-	Rendered bool
+	// RenderedAt is when the app was last rendered, perhaps by an earlier pass that was postponed or failed.
+	RenderedAt time.Time
 	// Decision is the first that automated sync made in this pass, if it made one.
 	Decision dedupe.Decision
 	// OperationEnded means that the operation in the status ended in this pass.
@@ -26,6 +26,6 @@ type Report struct {
 func (p *pass) report(delivery string, began time.Time) Report {
 	return Report{
 		App: p.id, Delivery: delivery, Began: began, Application: p.app,
-		Rendered: p.renderedAt.After(began), Decision: p.decision, OperationEnded: p.justEnded,
+		RenderedAt: p.renderedAt, Decision: p.decision, OperationEnded: p.justEnded,
 	}
 }

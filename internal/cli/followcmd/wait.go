@@ -115,8 +115,11 @@ func (s *serverSession) commitVerdict(progress timeline.Progress, timeout connec
 	if progress.State == timeline.StateFailed {
 		err = exit.Failf("commit %s has failed", terminal.ShortRevision(progress.Commit))
 	}
-	if len(progress.Apps) == 0 || progress.Apps[0].State != progress.State {
+	switch {
+	case progress.State == timeline.StateUnknown:
 		return exit.Hint(err, "Has it been pushed? See what hookd has heard with: hookd pushes")
+	case len(progress.Apps) == 0 || progress.Apps[0].State != progress.State:
+		return exit.Hint(fmt.Errorf("%w: %s", err, progress.Summary), "See: hookd doctor")
 	}
 	app := progress.Apps[0]
 	err = fmt.Errorf("%w: %s: %s", err, s.label(app.Ref), app.Reason)

@@ -166,6 +166,9 @@ spec:
 func (w world) run(api *harness.Proxy, args ...string) (output string, succeeded bool) {
 	cmd := exec.CommandContext(w.T.Context(), harness.Binary(), append(args, "--kubeconfig", api.Kubeconfig, "-n", w.Control)...)
 	cmd.Env = append(cmd.Environ(), "XDG_CACHE_HOME="+w.T.TempDir())
+	if w.Hookd != nil {
+		cmd.Env = append(cmd.Env, "HOOKD_SERVER="+w.Hookd.URL)
+	}
 	out, err := cmd.CombinedOutput()
 	return string(out), err == nil
 }

@@ -26,6 +26,17 @@ func (w world) waitStandby(want float64) {
 	})
 }
 
+// waitSays runs a command until it prints a text, and reports whether it succeeded then.
+func (w world) waitSays(api *harness.Proxy, text string, args ...string) (succeeded bool) {
+	w.T.Helper()
+	w.Eventually(func() error {
+		var output string
+		output, succeeded = w.run(api, args...)
+		return harness.Expect(strings.Contains(output, text), "%v does not say %q: %s", args, text, output)
+	})
+	return succeeded
+}
+
 func TestHookdWritesNothingWhileArgoCDRunsAndTakesOverWhenItStops(t *testing.T) {
 	w := newWorld(t)
 	control := w.In(w.Control)
@@ -40,6 +51,12 @@ func TestHookdWritesNothingWhileArgoCDRunsAndTakesOverWhenItStops(t *testing.T) 
 	control.Patch(harness.StatefulSets, "gitops", "spec: {replicas: 0}")
 	assert.Empty(t, w.writes(), "the controller's Pod has yet to stop")
 	assert.Contains(t, w.Hookd.Log(), "--beside-argocd")
+	api := harness.NewProxy(t, w.Plane)
+	assert.False(t, w.waitSays(api, "standing by while", "wait", "--commit", commit, "--timeout=1"))
+	w.waitSays(api, "standing by while", "pushes")
+	diagnosis, _ := w.run(api, "doctor")
+	assert.Contains(t, diagnosis, "standing by while")
+	assert.NotRegexp(t, "no application uses|has not been read", diagnosis)
 
 	control.Patch(harness.Pods, "gitops-0", "metadata: {finalizers: null}")
 	w.WaitSynced("web", commit)
@@ -99,13 +116,21 @@ func TestBesideArgoCDOnlyAdoptedAppsAreHandled(t *testing.T) {
 	for _, name := range theirs {
 		grab["ours/"+name+".yaml"] = colour(name, "blue")
 	}
-	w.Push(grab)
+	grabbed := w.Push(grab)
 	w.WaitValue(harness.ConfigMaps, "ours", ".data.colour", "blue")
 	w.WaitCondition("ours", v1alpha1.ConditionSharedResourceWarning, "theirs")
-	w.WaitSynced("ours", w.Push(harness.Files{"ours/theirs.yaml": harness.Gone, "ours/dropped.yaml": harness.Gone, "ours/labelled.yaml": harness.Gone}))
+	later := w.Push(harness.Files{"ours/theirs.yaml": harness.Gone, "ours/dropped.yaml": harness.Gone, "ours/labelled.yaml": harness.Gone})
+	w.WaitSynced("ours", later)
 	for _, write := range w.writes() {
 		assert.True(t, strings.HasSuffix(write.Path, "/ours"), "%v", write)
 	}
+
+	assert.False(t, w.waitSays(api, "left to Argo CD: its status does not show", "wait", "--commit", grabbed, "--timeout=1"))
+	for _, name := range []string{"theirs", "labelled"} {
+		w.PatchApp(name, "status: {sync: {revision: '"+later+"'}}")
+	}
+	output, ok = w.run(api, "wait", "--commit", grabbed, "--timeout", harness.Patience.String())
+	assert.True(t, ok, output)
 
 	migrate("release", "--all")
 	assert.NotContains(t, w.App("ours").Annotations, skipReconcile)

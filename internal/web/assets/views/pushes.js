@@ -6,10 +6,10 @@ import { go } from '../router.js';
 
 const tones = {
   done: 'good', synced: 'good', live: 'good', failed: 'bad', refused: 'bad', unmatched: 'warn',
-  queued: 'busy', syncing: 'busy', waiting: 'busy', pending: 'busy', held: 'held',
+  queued: 'busy', syncing: 'busy', waiting: 'busy', pending: 'busy', held: 'held', left: 'held',
 };
 const toneOf = (word) => tones[word] ?? 'idle';
-const titles = { unaffected: 'Nothing to deploy', unmatched: 'No application uses this repository', folded: 'Handled together with another push' };
+const titles = { unaffected: 'Nothing to deploy', unmatched: 'No application uses this repository', left: 'Left to Argo CD', folded: 'Handled together with another push' };
 
 // appOutcome shows an app of a push, which has a result, or of a commit, which has a state.
 function appOutcome(app) {
