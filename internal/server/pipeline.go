@@ -194,7 +194,7 @@ func (p *pipeline) serves(namespace string) bool {
 func (p *pipeline) loginsChanged() {
 	p.resolveAll()
 	p.worker.EnqueueAll(p.roster.Owns)
-	p.sets.LoginsChanged()
+	p.sets.ProjectsChanged()
 }
 
 func (p *pipeline) openPlanner() error {
