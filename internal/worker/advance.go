@@ -106,11 +106,11 @@ func (p *pass) reasonToSupersede() (reason string, keepRequest bool) {
 	requested := operation.Requested(state)
 	switch {
 	case operation.RunOf(state) == "":
-		return "another controller left this operation unfinished", true
+		return operation.Superseded + ": another controller left this operation unfinished", true
 	case request != nil && !operation.Serves(state, request) && (requested || request.Sync == nil || !request.Sync.DryRun):
 		return operation.Superseded + " by a newer request to sync", false
 	case dedupe.Info(state, operation.DestinationInfo) != p.binding.Place():
-		return "the destination has changed", false
+		return operation.Superseded + " by a change of destination", false
 	case !requested && p.spec.Automated == nil && operation.AwaitsRetry(state):
 		return "automated sync was turned off", false
 	case p.problem != nil, requested && (!operation.IsWhole(state.Operation) || namesItsOwnTarget(state.Operation.Sync)):

@@ -103,6 +103,14 @@ func TestARunningHookIsLeftToFinishWhateverEndsItsSync(t *testing.T) {
 	assert.Equal(t, []string{"second", "a"}, created.take())
 }
 
+func TestANewDestinationSupersedesASync(t *testing.T) {
+	e := harness.New(t)
+	e.Launch("web", only("web", job("first", "migrate:1", "hook", "PreSync"), config("a", "1")))
+	e.WaitPhase("web", running, "hook Job")
+	e.PatchApp("web", fmt.Sprintf("spec: {destination: {namespace: %s-new}}", e.ID))
+	e.WaitPhase("web", running, "superseded by a change of destination; waiting")
+}
+
 func TestAnOutageUsesNoRetry(t *testing.T) {
 	e := harness.New(t)
 	e.Deploy("web", only("web", config("a", "0")), harness.NoRetry)
