@@ -70,6 +70,8 @@ type Config struct {
 	Projects  Projects
 	// Repositories has the Secrets that add their URLs to a project's sources, and the CAs of git hosts. It may be nil.
 	Repositories *credentials.Store
+	// InstanceLabel returns the label by which Argo CD may have tracked an app that another deploys.
+	InstanceLabel func() string
 
 	// Enqueue and EnqueueAfter lead to Handle, which must not run twice at once for one ID.
 	// Enqueue is also given the jobs of apps that ForbidsAutoSync has held back, when its answer may have changed.

@@ -100,6 +100,15 @@ func TestAppsOfOthersAreLeftAlone(t *testing.T) {
 	assert.Equal(t, "a: it belongs to ApplicationSet other; b: it is deployed by Application root", h.condition(errored).Message)
 }
 
+func TestAnAppThatItsParentTracksByLabelIsLeftAlone(t *testing.T) {
+	h := newHarness(t)
+	h.putApp("root", `{spec: {`+place+`}, status: {resources: [{group: argoproj.io, kind: Application, namespace: NAMESPACE, name: a}]}}`)
+	h.putApp("a", `{metadata: {labels: {example.com/deployed-by: root}}, spec: {`+place+`}}`)
+	h.putSet(listed2)
+	h.pass()
+	assert.Equal(t, "a: it is deployed by Application root", h.condition(errored).Message)
+}
+
 func TestHandEditsAreUndoneExceptWherePreserved(t *testing.T) {
 	h := newHarness(t)
 	h.putSet(listed2)

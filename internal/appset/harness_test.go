@@ -101,7 +101,8 @@ func newHarness(t *testing.T) *harness {
 	h.Controller, err = New(ctx, Config{
 		Client: h.recordingClient(), Namespace: h.namespace, Names: appspec.Names{ControlNamespace: h.namespace},
 		Apps: apps, Planner: h.planner, Clusters: registry, Projects: projects,
-		Enqueue: func(queue.Job) {}, EnqueueAfter: func(queue.Job, time.Duration) {},
+		InstanceLabel: func() string { return "example.com/deployed-by" },
+		Enqueue:       func(queue.Job) {}, EnqueueAfter: func(queue.Job, time.Duration) {},
 		Unsettled: func(id string) bool { return id == h.unsettled },
 	})
 	require.NoError(t, err)

@@ -10,9 +10,6 @@ import (
 	"github.com/hookd/hookd/internal/appspec"
 )
 
-// instanceLabel is how Argo CD tracked objects before it had an annotation for that.
-const instanceLabel = "app.kubernetes.io/instance"
-
 func ownerReference(set *v1alpha1.ApplicationSet) metav1.OwnerReference {
 	return *metav1.NewControllerRef(set, v1alpha1.GroupVersion.WithKind(v1alpha1.ApplicationSetKind))
 }
@@ -35,7 +32,7 @@ func (p *pass) rival(app *v1alpha1.Application) error {
 		return fmt.Errorf("it belongs to %s %s", owner.Kind, owner.Name)
 	}
 	parent := parentOf(app)
-	if label := app.Labels[instanceLabel]; parent == "" && owner == nil && p.lists(label, app) {
+	if label := app.Labels[p.config.InstanceLabel()]; parent == "" && owner == nil && p.lists(label, app) {
 		parent = label
 	}
 	if parent != "" {

@@ -20,7 +20,8 @@ func (p *pipeline) openSets() (err error) {
 	p.sets, err = appset.New(p.life, appset.Config{
 		Client: p.client, Namespace: p.watchScope, Names: p.resolver.Names, Apps: p.apps,
 		Planner: setPlanner{p.resolver.Planner, p}, Clusters: p.resolver.Clusters, Projects: p.projects, Repositories: p.resolver.Repositories,
-		Enqueue: p.queue.Enqueue, EnqueueAfter: p.queue.EnqueueAfter,
+		InstanceLabel: func() string { return p.settings.Get().InstanceLabel },
+		Enqueue:       p.queue.Enqueue, EnqueueAfter: p.queue.EnqueueAfter,
 		AllowsNamespace: p.serves, Reconciles: p.roster.Owns, Unsettled: p.unsettledForSets, OnSpecChange: p.setEdited, Log: p.log,
 	})
 	if apierrors.IsNotFound(err) {
