@@ -37,7 +37,9 @@ const (
 )
 
 // Cascades reports whether a finalizer makes a deletion take what the object has deployed with it.
-func Cascades(finalizer string) bool { return strings.HasPrefix(finalizer, ResourcesFinalizer) }
+func Cascades(finalizer string) bool {
+	return finalizer == ResourcesFinalizer || finalizer == ForegroundFinalizer || finalizer == BackgroundFinalizer
+}
 
 // AwaitsRefresh reports whether an app carries a request for a refresh, which hookd removes once that is done.
 func AwaitsRefresh(app metav1.Object) bool {

@@ -152,3 +152,15 @@ func TestAnAppSeemsToReadItsFolderAndValueFiles(t *testing.T) {
 	}
 	assert.False(t, appspec.SeemsToRead(a, map[string]bool{".": true, "charts": true, "envs": true, "envs/test.yaml": true}))
 }
+
+func TestOnlyTheThreeKnownFinalizersCascade(t *testing.T) {
+	for suffix, want := range map[string]bool{"": true, "/foreground": true, "/background": true, "/other": false} {
+		assert.Equal(t, want, appspec.Cascades(appspec.ResourcesFinalizer+suffix), suffix)
+	}
+}
+
+func TestAStatusIsOutdatedByNewIgnoredDifferences(t *testing.T) {
+	const status = "status: {sync: {comparedTo: {source: {repoURL: https://git.example.com/shop}}}}\n"
+	assert.True(t, appspec.StatusIsOfSpec(app(t, status)))
+	assert.False(t, appspec.StatusIsOfSpec(app(t, status+"spec: {ignoreDifferences: [{kind: Secret, jsonPointers: [/data]}]}")))
+}

@@ -10,10 +10,11 @@ import (
 	"github.com/hookd/hookd/internal/kube"
 )
 
-// StatusIsOfSpec reports whether hookd has compared an app since its sources or destination last changed.
+// StatusIsOfSpec reports whether hookd has compared an app since its sources, destination or ignored differences last changed.
 func StatusIsOfSpec(app *v1alpha1.Application) bool {
 	compared := app.Status.Sync.ComparedTo
-	return compared.Destination == app.Spec.Destination && HasSources(app, compared.Source, compared.Sources)
+	return compared.Destination == app.Spec.Destination && HasSources(app, compared.Source, compared.Sources) &&
+		equality.Semantic.DeepEqual(compared.IgnoreDifferences, app.Spec.IgnoreDifferences)
 }
 
 // HasSources reports whether the one source or the several that a status records are those of the app's spec.
