@@ -83,7 +83,7 @@ func (c *diskCache) get(key, wanted string) *Artifact {
 // put only logs a failure: a full disk must not stop a deployment.
 func (c *diskCache) put(key string, artifact *Artifact) {
 	if err := c.write(key, artifact); err != nil {
-		c.log.Warn("Could not cache an artifact", zap.Error(err))
+		c.log.Warn("could not cache an artifact", zap.Error(err))
 	}
 }
 

@@ -80,7 +80,7 @@ func (s *Store) feeds(log *zap.Logger) []feed {
 		labels:   typeLabel + " in (repository,repo-creds)",
 		set: func(object *unstructured.Unstructured) {
 			if err := s.setSecretObject(object); err != nil {
-				log.Warn("Ignoring a repository Secret", zap.String("secret", object.GetName()), zap.Error(err))
+				log.Warn("ignoring a repository Secret", zap.String("secret", object.GetName()), zap.Error(err))
 			}
 		},
 		remove: s.removeSecret,

@@ -98,7 +98,7 @@ func (m *Mirror) prepare(idLength int) error {
 		return errors.Join(m.removeLocks(), m.removePartialPacks())
 	}
 	if present != nil || m.Damaged() {
-		m.log.Warn("Rebuilding a damaged mirror")
+		m.log.Warn("rebuilding a damaged mirror")
 		m.set.metrics.rebuilds.Inc()
 	}
 	err := m.objects.replace(func() error {

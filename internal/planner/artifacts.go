@@ -169,7 +169,7 @@ func (a *artifactWatches) retryLater(w *artifactWatch, err error) {
 	p := a.planner
 	if w.retry == nil {
 		w.backoff = p.backoff(max(p.cfg.PollInterval, maxRetryInterval))
-		p.cfg.Log.Warn("Cannot fetch the artifact", zap.String("source", repourl.Redact(w.ref.RepoURL)), zap.Error(err))
+		p.cfg.Log.Warn("cannot fetch the artifact", zap.String("source", repourl.Redact(w.ref.RepoURL)), zap.Error(err))
 	}
 	delay := w.backoff.Step()
 	if outage.Is(err) {

@@ -33,7 +33,7 @@ func (r *remote) fail(rd *round, err error) {
 		p.metrics.failing.Inc()
 	}
 	if supersedes(err, f.err) {
-		r.log.Warn("Cannot fetch the repository", zap.Error(err))
+		r.log.Warn("cannot fetch the repository", zap.Error(err))
 		p.wake(r.told(f), "")
 	}
 	if errors.Is(err, git.ErrCredentialsChanged) && !errors.Is(f.err, git.ErrCredentialsChanged) {
@@ -64,7 +64,7 @@ func (r *remote) endGrace(f *failure) {
 	defer r.mu.Unlock()
 	if r.failure == f {
 		f.overdue = true
-		r.log.Error("The repository is still failing, so its apps are told", zap.Error(f.err))
+		r.log.Error("the repository is still failing, so its apps are told", zap.Error(f.err))
 		r.planner.wake(r.movableReaders(), "")
 	}
 }
@@ -81,7 +81,7 @@ func (r *remote) endFailure() []*readSet {
 	r.failure, r.blocked = nil, reads{}
 	r.planner.metrics.failing.Dec()
 	if len(r.targets) > 0 {
-		r.log.Info("The repository can be fetched again")
+		r.log.Info("the repository can be fetched again")
 	}
 	return felt
 }

@@ -127,7 +127,7 @@ func (p *Planner) Run(ctx context.Context) {
 		case <-time.After(p.untilPoll()):
 			p.artifacts.checkAll()
 			if err := p.cfg.Mirrors.Sweep(); err != nil {
-				p.cfg.Log.Warn("Cannot delete unused mirrors", zap.Error(err))
+				p.cfg.Log.Warn("cannot delete unused mirrors", zap.Error(err))
 			}
 		}
 	}

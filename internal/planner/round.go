@@ -197,6 +197,6 @@ func (r *remote) publish(rd *round, snapshot git.Snapshot, found Round) {
 
 func (r *remote) maintain() {
 	if err := r.mirror.Maintain(r.planner.ctx); err != nil && r.planner.ctx.Err() == nil {
-		r.log.Warn("Cannot maintain the mirror", zap.Error(err))
+		r.log.Warn("cannot maintain the mirror", zap.Error(err))
 	}
 }

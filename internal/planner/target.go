@@ -101,7 +101,7 @@ func (r *remote) affected(t *target, from, to git.Resolution) []*readSet {
 	}
 	sets, err := t.index.affected(r.mirror, from.Commit, to.Commit)
 	if err != nil {
-		r.log.Warn("Cannot compare commits, so every app of the revision is woken", zap.Stringer("revision", t.revision), zap.Error(err))
+		r.log.Warn("cannot compare commits, so every app of the revision is woken", zap.Stringer("revision", t.revision), zap.Error(err))
 		return t.readers.appendTo(nil)
 	}
 	return t.everyCommit.appendTo(sets)
