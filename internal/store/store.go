@@ -15,7 +15,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -232,15 +231,6 @@ func (c *Cache[T]) set(name types.NamespacedName, value *T, resourceVersion stri
 	if c.listed && c.config.OnChange != nil && before != value {
 		c.config.OnChange(before, value)
 	}
-}
-
-func decode[T any](object *unstructured.Unstructured) (*T, error) {
-	object.SetManagedFields(nil)
-	value := new(T)
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, value); err != nil {
-		return nil, fmt.Errorf("decoding %s %s: %w", object.GetKind(), NameOf(object), err)
-	}
-	return value, nil
 }
 
 // NameOf returns an object's namespace and name.
