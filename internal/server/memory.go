@@ -12,8 +12,8 @@ import (
 const (
 	// Nearly all of the heap is small, long-lived values, which pin the pages around them, so a heap that has
 	// once been twice their size never shrinks again. Collections are therefore more frequent than Go's
-	// default of 100 makes them, and most of all while such values are being made.
-	steadyGCPercent, growingGCPercent = 50, 25
+	// default of 100 makes them. The higher figure is for a process that is busy but keeps little of what it makes.
+	usualGCPercent, churningGCPercent = 25, 50
 	// growthPeriod is how long a rise of the live heap by a tenth counts as growth, unless the process comes to rest.
 	growthPeriod = time.Minute
 
@@ -51,7 +51,7 @@ func keepHeapSmall(ctx context.Context) {
 			beforeBurst, beforeGrowth = now, now
 		}
 		if os.Getenv("GOGC") == "" {
-			pace(now.live > beforeGrowth.live+beforeGrowth.live/10)
+			debug.SetGCPercent(gcPercent(now, previous, beforeGrowth))
 		}
 		if previous = now; now.at.Sub(beforeGrowth.at) > growthPeriod {
 			beforeGrowth = now
@@ -64,10 +64,9 @@ func keepHeapSmall(ctx context.Context) {
 	}
 }
 
-func pace(growing bool) {
-	if growing {
-		debug.SetGCPercent(growingGCPercent)
-	} else {
-		debug.SetGCPercent(steadyGCPercent)
+func gcPercent(now, previous, beforeGrowth heapReading) int {
+	if now.allocated-previous.allocated > burstAllocation && now.live <= beforeGrowth.live+beforeGrowth.live/10 {
+		return churningGCPercent
 	}
+	return usualGCPercent
 }
