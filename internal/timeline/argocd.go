@@ -49,17 +49,24 @@ func (a ArgoCD) followers() map[string][]follower {
 	return byKey
 }
 
-// explain corrects the pushes that would seem to concern no app at all.
-func (a ArgoCD) explain(pushes []Push) {
-	followers := a.followers()
+// explainLeft corrects the pushes that would seem to concern no app at all.
+func (s *Service) explainLeft(pushes []Push) {
+	concernsNone := func(push Push) bool {
+		return push.Outcome == Unmatched || push.Outcome == Ignored || push.Outcome == Unaffected
+	}
+	if !slices.ContainsFunc(pushes, concernsNone) {
+		return
+	}
+	argoCD := s.config.ArgoCD()
+	followers := argoCD.followers()
 	for i, push := range pushes {
-		if push.Outcome != Unmatched && push.Outcome != Ignored && push.Outcome != Unaffected {
+		if !concernsNone(push) {
 			continue
 		}
 		for _, repo := range push.repos {
 			follows := func(f follower) bool { return push.Ref == "" || f.revision.CouldFollow(push.Ref) }
 			if slices.ContainsFunc(followers[repo], follows) {
-				pushes[i].Outcome, pushes[i].Reason = Left, a.reason()
+				pushes[i].Outcome, pushes[i].Reason = Left, argoCD.reason()
 			} else if len(followers[repo]) > 0 && pushes[i].Outcome == Unmatched {
 				pushes[i].Outcome, pushes[i].Reason = Ignored, "no application follows this ref"
 			}
@@ -110,11 +117,19 @@ func (s *Service) answerFor(argoCD ArgoCD, digits string, answers []commitAnswer
 
 // judgeLeft returns no state for an app that Argo CD has found to need no sync for a commit.
 func judgeLeft(app *v1alpha1.Application, hasCommit func(revisions string) bool) (State, string) {
-	switch state := app.Status.OperationState; {
+	last := app.Status.OperationState
+	inSync, syncedCommit := app.Status.Sync.Status == v1alpha1.SyncStatusSynced, hasCommit(appspec.SyncedRevision(last))
+	switch state, reason := judge(app, false, Decision{}); {
 	case !hasCommit(appspec.RevisionOf(app)):
 		return StatePending, "its status does not show this commit"
-	case app.Status.Sync.Status == v1alpha1.SyncStatusSynced && !operation.Busy(app) && !hasCommit(appspec.SyncedRevision(state)):
+	case inSync && !operation.Busy(app) && !syncedCommit:
 		return "", ""
+	case state == StateFailed && (!syncedCommit || last.Phase != v1alpha1.OperationSucceeded):
+		// Argo CD tries a broken app again for every commit, whatever that changes.
+		return StatePending, reason
+	case state == StatePending && !inSync && !operation.Busy(app) && appspec.Automated(app) == nil:
+		return StatePending, "automated sync is off"
+	default:
+		return state, reason
 	}
-	return judge(app, false, Decision{})
 }

@@ -28,6 +28,7 @@ func TestAnAppThatIsLeftToArgoCDHoldsACommitUntilItsStatusShowsIt(t *testing.T) 
 		"deployed":                {at(commit, commit, ""), StateLive, Left},
 		"deployed, and degraded":  {at(commit, commit, "health: {status: Degraded}"), StateFailed, Left},
 		"degraded since before":   {at(commit, "old", "health: {status: Degraded}"), StateLive, Left},
+		"broken on every commit":  {"status: {sync: {status: OutOfSync, revision: '" + commit + "'}, conditions: [{type: SyncError}]}", StatePending, Left},
 		"seen, but not synced":    {"status: {sync: {status: OutOfSync, revision: '" + commit + "'}}", StatePending, Left},
 		"on another branch":       {"spec: {source: {targetRevision: refs/heads/other}}", StatePending, Ignored},
 		"pinned":                  {"spec: {source: {targetRevision: '" + commitID(1) + "'}}", StateLive, Unmatched},

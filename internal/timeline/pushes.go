@@ -30,7 +30,7 @@ func (s *Service) Pushes(ctx context.Context, q Query) ([]Push, error) {
 	pushes := slices.DeleteFunc(join(histories, known), func(push Push) bool { return !q.matches(push) || q.App != "" && len(push.Apps) == 0 })
 	slices.SortStableFunc(pushes, func(a, b Push) int { return b.ReceivedAt.Compare(a.ReceivedAt) })
 	pushes = pushes[:min(len(pushes), q.Limit)]
-	s.config.ArgoCD().explain(pushes)
+	s.explainLeft(pushes)
 	for i, push := range pushes {
 		if push.Outcome == Unmatched {
 			pushes[i].Nearest = nearest(push.Repository, known)
