@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/hookd/hookd/internal/artifact"
@@ -40,9 +41,10 @@ type artifactWatch struct {
 	digest  string // the latest seen, or empty for an artifact that cannot be had
 	seenAt  time.Time
 
-	checking bool
-	retry    *time.Timer // nil unless the last fetch failed
-	backoff  wait.Backoff
+	checking    bool
+	retry       *time.Timer // nil unless the last fetch failed
+	backoff     wait.Backoff
+	corrections *rate.Limiter
 }
 
 func (a *artifactWatches) fetch(ctx context.Context, read *artifactRead, notBefore time.Time) error {
@@ -153,7 +155,9 @@ func (a *artifactWatches) correct(w *artifactWatch, err error) {
 			sets = append(sets, read.set)
 		}
 	}
-	a.planner.wake(sets, "")
+	if len(sets) > 0 && w.corrections.Allow() {
+		a.planner.wake(sets, "")
+	}
 }
 
 func (a *artifactWatches) beginCheck(w *artifactWatch) bool {
@@ -168,7 +172,7 @@ func (a *artifactWatches) beginCheck(w *artifactWatch) bool {
 func (a *artifactWatches) retryLater(w *artifactWatch, err error) {
 	p := a.planner
 	if w.retry == nil {
-		w.backoff = p.backoff(max(p.cfg.PollInterval, maxRetryInterval))
+		w.backoff, w.corrections = p.backoff(max(p.cfg.PollInterval, maxRetryInterval)), newCorrections()
 		p.cfg.Log.Warn("cannot fetch the artifact", zap.String("source", repourl.Redact(w.ref.RepoURL)), zap.Error(err))
 	}
 	delay := w.backoff.Step()

@@ -5,11 +5,15 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/hookd/hookd/internal/git"
 	"github.com/hookd/hookd/internal/outage"
 )
+
+// correctionBurst covers the steps of setting up a private repository: its CA, a login, the right login.
+const correctionBurst, correctionInterval = 4, 3 * time.Minute
 
 // failure is a series of failed rounds.
 type failure struct {
@@ -18,6 +22,9 @@ type failure struct {
 	backoff wait.Backoff
 	grace   *time.Timer
 	overdue bool // the grace is over
+	// announced is the error for which apps were last woken.
+	announced   error
+	corrections *rate.Limiter
 }
 
 // reported tells whether sessions get the error in place of the last commit seen. f may be nil.
@@ -27,12 +34,13 @@ func (f *failure) reported() bool { return f != nil && f.overdue }
 func (r *remote) fail(rd *round, err error) {
 	p, f := r.planner, r.failure
 	if f == nil {
-		f = &failure{backoff: p.backoff(maxRetryInterval)}
+		f = &failure{backoff: p.backoff(maxRetryInterval), corrections: newCorrections()}
 		f.grace = p.after(p.cfg.OutageGrace, func() { r.endGrace(f) })
 		r.failure = f
 		p.metrics.failing.Inc()
 	}
-	if supersedes(err, f.err) {
+	if supersedes(err, f.announced) && f.corrections.Allow() {
+		f.announced = err
 		r.log.Warn("cannot fetch the repository", zap.Error(err))
 		p.wake(r.told(f), "")
 	}
@@ -49,6 +57,11 @@ func (r *remote) fail(rd *round, err error) {
 // Outages count as one, since their texts vary from try to try.
 func supersedes(err, earlier error) bool {
 	return earlier == nil || err.Error() != earlier.Error() && (!outage.Is(err) || !outage.Is(earlier))
+}
+
+// newCorrections paces the waking of apps for one error after another: a host may word each refusal differently.
+func newCorrections() *rate.Limiter {
+	return rate.NewLimiter(rate.Every(correctionInterval), correctionBurst)
 }
 
 // told returns the read sets that have been given a failure. The caller holds r.mu.

@@ -216,6 +216,21 @@ func TestAnAppThatShowsAnErrorGetsTheNextOneAtOnce(t *testing.T) {
 	assert.Equal(t, []string{"new"}, f.takeWoken())
 }
 
+func TestAnErrorThatKeepsChangingStopsWakingApps(t *testing.T) {
+	f := newFixture(t, planner.Config{RetryInterval: time.Hour})
+	f.read("working", "main", "a")
+	f.repo.RequireAuth("user", "password")
+	var woken []int
+	for round := range 8 {
+		_, err := f.tryRead(planner.Reader{App: "new", NotBefore: time.Now()}, f.repo.URL(), "main", "a")
+		require.Error(t, err)
+		f.repo.SetDown(round%2 == 0)
+		f.push(files{"b": text(strconv.Itoa(round))})
+		woken = append(woken, len(f.takeWoken()))
+	}
+	assert.Equal(t, []int{1, 1, 1, 0, 0, 0, 0, 0}, woken)
+}
+
 func TestResolveAllWakesTheAppsThatLackAnInput(t *testing.T) {
 	f := newFixture(t, planner.Config{})
 	f.read("fine", "main", "a")
