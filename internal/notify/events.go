@@ -100,7 +100,7 @@ func revisionFor(kind Kind, app *v1alpha1.Application) string {
 	case state == nil || operation.IsDryRun(state):
 		return deployed
 	}
-	return appspec.SyncedRevision(state)
+	return cmp.Or(appspec.SyncedRevision(state), compared)
 }
 
 // failure says what is wrong with an app's render or latest sync, if anything.

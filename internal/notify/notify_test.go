@@ -61,6 +61,7 @@ func TestAnEventNamesTheRevisionThatItIsAbout(t *testing.T) {
 	for status, want := range map[string][]string{
 		rolledBack + "health: {status: Healthy}":                                                {"recovered old", "deployed old"},
 		outOfSync + "operationState: {phase: Failed, syncResult: {revisions: [a, b]}}":          {"failed a,b"},
+		outOfSync + "operationState: {phase: Error}":                                            {"failed head"},
 		rolledBack + "conditions: [{type: ComparisonError, message: bad}]":                      {"failed head"},
 		"sync: {status: Synced, revision: head}, health: {status: Healthy}, history: [{id: 1}]": {"recovered head"},
 	} {
