@@ -3,10 +3,9 @@ package appspec
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
-
-	"path"
 
 	"github.com/hookd/hookd/api/v1alpha1"
 )

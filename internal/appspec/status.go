@@ -1,10 +1,10 @@
 package appspec
 
 import (
-	"k8s.io/apimachinery/pkg/api/equality"
-
 	"cmp"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/kube"

@@ -104,8 +104,8 @@ func (r *Registry) UnsettledApps() (names []string) {
 // OnlyStartedUp reports whether no change has affected an app since start-up.
 func (r *Registry) OnlyStartedUp(name string) bool { return r.Touched(name) == startUp }
 
-// InBacklog reports whether an app has had no change since start-up, and has yet to finish its first pass.
-func (r *Registry) InBacklog(name string) bool {
+// StartingUp reports whether an app has had no change since start-up, and has yet to finish its first pass.
+func (r *Registry) StartingUp(name string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	a := r.apps[name]

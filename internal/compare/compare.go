@@ -62,8 +62,8 @@ type Memory struct {
 // ForgetAnswers makes the next comparison ask the server again about every object that no watch shows.
 func (m *Memory) ForgetAnswers() { m.unwatched = nil }
 
-// Wrote notes that an object has been written or deleted, so that what the server said of it no longer holds.
-func (m *Memory) Wrote(key kube.Key) { delete(m.unwatched, key) }
+// Forget drops what the server has said of one object, such as one that has since been written or deleted.
+func (m *Memory) Forget(key kube.Key) { delete(m.unwatched, key) }
 
 // Compare reads the live state of an app's objects and compares it with git.
 func (m *Memory) Compare(ctx context.Context, in Input) (*Result, error) {

@@ -36,9 +36,9 @@ type Pass struct {
 	// Timeout bounds a wait for health. Zero means none.
 	Timeout time.Duration
 
-	// Claim saves State, and fails if someone else has changed the Application. It comes before
+	// Save records State, and fails if someone else has changed the Application. It comes before
 	// anything that must not happen twice.
-	Claim func(context.Context) error
+	Save func(context.Context) error
 	// Touched hears of each object that may have been written or deleted.
 	Touched func(kube.Key)
 	// Lagging reports whether an object's health is known not to reflect the latest change yet.
@@ -47,8 +47,8 @@ type Pass struct {
 	progress progress
 	results  *results
 	options  syncopt.Options
-	// claimDue means that the next write must be claimed, whatever it is.
-	claimDue bool
+	// saveDue means that State must be saved before the next write, whatever that is.
+	saveDue bool
 }
 
 // Next says what should bring on the next pass of an operation that has not ended.
@@ -178,11 +178,11 @@ func (p *Pass) store() {
 	}
 }
 
-func (p *Pass) claim(ctx context.Context) error {
-	p.claimDue = false
+func (p *Pass) save(ctx context.Context) error {
+	p.saveDue = false
 	p.store()
-	if err := p.Claim(ctx); err != nil {
-		// Whatever keeps the claim from being saved, it is no verdict on the content.
+	if err := p.Save(ctx); err != nil {
+		// Whatever keeps the state from being saved, it is no verdict on the content.
 		return outage.Mark(err)
 	}
 	return nil

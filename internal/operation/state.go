@@ -159,7 +159,7 @@ func IsWhole(request v1alpha1.Operation) bool {
 
 // End ends an operation.
 func End(state *v1alpha1.OperationState, phase v1alpha1.OperationPhase, message string, now time.Time) {
-	state.Phase, state.Message, state.FinishedAt = phase, message, new(metav1.NewTime(now).Rfc3339Copy())
+	state.Phase, state.Message, state.FinishedAt = phase, Shorten(message, maxMessage), new(metav1.NewTime(now).Rfc3339Copy())
 	dedupe.SetInfo(state, progressInfo, "")
 }
 

@@ -27,7 +27,7 @@ func (p *Pass) carryOut(ctx context.Context, plan *syncplan.Plan) error {
 		}
 		p.progress.PruneWaves = plan.PruneWaves
 		// Once the objects match git, only the record shows that a later wave's hook or Job is still owed.
-		p.claimDue = needsClaim(plan.Tasks())
+		p.saveDue = needsSave(plan.Tasks())
 	}
 	return p.runSteps(ctx, plan.Steps)
 }
@@ -100,8 +100,8 @@ func (p *Pass) write(ctx context.Context, tasks []*syncplan.Task) error {
 		return err
 	}
 	p.progress.Starting = p.hooksAmong(tasks)
-	if p.claimDue || needsClaim(tasks) {
-		if err := p.claim(ctx); err != nil {
+	if p.saveDue || needsSave(tasks) {
+		if err := p.save(ctx); err != nil {
 			return err
 		}
 	}
@@ -157,8 +157,8 @@ func (p *Pass) judgePrunes(ctx context.Context, tasks []*syncplan.Task) ([]*outc
 	return outcomes, nil
 }
 
-// needsClaim reports whether the operation must be on record before these tasks are done.
-func needsClaim(tasks []*syncplan.Task) bool {
+// needsSave reports whether the operation must be on record before these tasks are done.
+func needsSave(tasks []*syncplan.Task) bool {
 	writes := 0
 	for _, task := range tasks {
 		if isHook(task) || task.Action == syncplan.Recreate || task.Action == syncplan.Apply && task.Options.Force {

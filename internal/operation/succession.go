@@ -23,8 +23,8 @@ const (
 	maxCarriedPrunes = 500
 )
 
-// Succeed hands on to a new operation what outlasts the previous one, which may be nil.
-func Succeed(state, previous *v1alpha1.OperationState) {
+// Inherit hands on to a new operation what outlasts the previous one, which may be nil.
+func Inherit(state, previous *v1alpha1.OperationState) {
 	if previous == nil {
 		return
 	}

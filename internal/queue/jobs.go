@@ -10,7 +10,7 @@ import (
 
 // Job asks for a look at one app. It carries names only: the handler reads the current state.
 type Job struct {
-	App      string `json:"app"` // namespace/name
+	App      string `json:"app"` // the ID of an Application or ApplicationSet
 	Delivery string `json:"delivery,omitempty"`
 	// Bulk puts the job in a lane of its own, where it holds up no other kind.
 	Bulk bool `json:"bulk,omitempty"`

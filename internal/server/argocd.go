@@ -156,20 +156,8 @@ func (p *pipeline) createDefaultProject(ctx context.Context) {
 	}
 }
 
-// handleUnlessArgoCDs runs a job, unless its app or set is Argo CD's. The job is fenced as soon as the division ends.
-func (p *pipeline) handleUnlessArgoCDs(ctx context.Context, job queue.Job) {
-	lasts, ours := p.claim(job.App)
-	if !ours {
-		return
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(lasts, cancel)()
-	p.handle(ctx, job)
-}
-
-// claim lets go of an app or set that is Argo CD's. Such an app's status then stands for its claims.
-func (p *pipeline) claim(id string) (lasts context.Context, ours bool) {
+// admit lets go of an app or set that is Argo CD's. Such an app's status then stands for its claims.
+func (p *pipeline) admit(id string) (lasts context.Context, ours bool) {
 	p.sharing.RLock()
 	defer p.sharing.RUnlock()
 	switch isSet := appset.Owns(id); {

@@ -50,6 +50,8 @@ type pipeline struct {
 	closers []func()
 	// opened is set once every field below is; watches that start earlier must look at it first.
 	opened atomic.Bool
+	// ranJobs tells keepHeapSmall what the process has been busy with.
+	ranJobs atomic.Bool
 	// sharing keeps an app's events apart from its changing hands.
 	sharing sync.RWMutex
 	// name is this replica's; watchScope is the namespace whose Applications it watches, or "" for all.
@@ -246,6 +248,7 @@ func (p *pipeline) run(ctx context.Context) error {
 	planning, stopPlanning := context.WithCancel(p.life)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { p.resolver.Planner.Run(planning); return nil })
+	go keepHeapSmall(ctx, func() bool { return p.ranJobs.Swap(false) })
 	group.Go(func() error { p.roster.Run(planning); return nil })
 	group.Go(func() error { return p.followArgoCD(ctx) })
 	if p.options.Role != RoleReceiver {
@@ -253,7 +256,7 @@ func (p *pipeline) run(ctx context.Context) error {
 	}
 	group.Go(func() error {
 		defer stopPlanning()
-		return p.queue.Work(ctx, p.handleUnlessArgoCDs)
+		return p.queue.Work(ctx, p.handle)
 	})
 	return group.Wait()
 }

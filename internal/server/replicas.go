@@ -1,16 +1,13 @@
 package server
 
 import (
-	"context"
 	"errors"
-	"net/http"
 	"strconv"
 	"time"
 
 	"k8s.io/client-go/dynamic"
 
 	"github.com/hookd/hookd/api/v1alpha1"
-	"github.com/hookd/hookd/internal/appset"
 	"github.com/hookd/hookd/internal/kube"
 	"github.com/hookd/hookd/internal/queue"
 	"github.com/hookd/hookd/internal/roster"
@@ -65,18 +62,6 @@ func (p *pipeline) joinRoster() error {
 // ready says why this process should be sent no pushes now.
 func (p *pipeline) ready() error { return errors.Join(p.queue.Ready(), p.roster.Ready()) }
 
-// receive is the webhook, for a process whose role has one.
-func (p *pipeline) receive(w http.ResponseWriter, request *http.Request) {
-	switch err := p.roster.Ready(); {
-	case p.options.Role == RoleWorker:
-		http.Error(w, "this hookd runs with --role=worker and takes no pushes", http.StatusNotFound)
-	case err != nil:
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
-	default:
-		p.webhook.ServeHTTP(w, request)
-	}
-}
-
 // watchedPartitions tells each new connection which objects are this replica's to watch.
 func (p *pipeline) watchedPartitions() (partitions []string, all bool) {
 	owned := p.roster.Owned()
@@ -111,22 +96,6 @@ func (p *pipeline) beginShare(_, lost roster.Set) {
 	concerned := func(id string) bool { return p.roster.Owns(id) || lost.Has(id) }
 	p.sets.EnqueueAll()
 	p.worker.EnqueueAll(concerned)
-}
-
-// handle runs a job if its app or set is this replica's.
-func (p *pipeline) handle(ctx context.Context, job queue.Job) {
-	ctx, leave, ok := p.roster.Enter(ctx, job.App)
-	if ok {
-		defer leave()
-	}
-	switch isSet := appset.Owns(job.App); {
-	case ok && isSet:
-		p.handleSet(ctx, job)
-	case ok:
-		p.worker.HandleOwned(ctx, job)
-	default:
-		p.release(job.App, isSet)
-	}
 }
 
 func (p *pipeline) release(id string, isSet bool) {

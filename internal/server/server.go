@@ -31,6 +31,7 @@ func Run(ctx context.Context, options Options, log *zap.Logger) error {
 	if err := os.MkdirAll(options.DataDir, 0o700); err != nil {
 		return fmt.Errorf("--data-dir: %w", err)
 	}
+	pace(usualGCPercent)
 	if options.ProfileListen == "" {
 		runtime.MemProfileRate = 0
 	}
@@ -38,7 +39,6 @@ func Run(ctx context.Context, options Options, log *zap.Logger) error {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
 	group, running := errgroup.WithContext(ctx)
-	go keepHeapSmall(running)
 	routes, listeners := new(routes), &listeners{group: group, log: log}
 	stopServing := func() {
 		routes.drain()

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"go.uber.org/zap"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/hookd/hookd/internal/appset"
@@ -100,25 +99,4 @@ func (p *pipeline) unsettledForSets(id string) bool {
 	// No event says when an app on another replica settles without a change to its status.
 	time.AfterFunc(time.Second, func() { p.sets.AppSettled(id) })
 	return true
-}
-
-// pushed hands a repository's events to whoever follows them.
-func (p *pipeline) pushed(ctx context.Context, repo string, events []queue.Push) {
-	var pushes []queue.Push
-	for _, event := range events {
-		if event.Ref != queue.PullRequests {
-			pushes = append(pushes, event)
-			continue
-		}
-		p.log.Debug("pull requests have changed", zap.String("delivery", event.Delivery))
-		p.sets.PullRequestEvent(repo)
-	}
-	if len(pushes) > 0 {
-		p.worker.Pushed(ctx, repo, pushes)
-	}
-}
-
-// knows reports whether an event is worth storing. With other replicas, only they could say.
-func (p *pipeline) knows(repo string) bool {
-	return p.options.NATSURL != "" || p.resolver.Planner.Knows(repo) || p.sets.Knows(repo)
 }

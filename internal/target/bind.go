@@ -3,14 +3,13 @@
 package target
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"cmp"
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/apply"

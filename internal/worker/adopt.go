@@ -1,12 +1,9 @@
 package worker
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"time"
-
-	"go.uber.org/zap"
 
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appspec"
@@ -36,17 +33,6 @@ func (w *Worker) Adopt(gained func(id string) bool, mayLag bool) {
 			w.Observe(app)
 		}
 	}
-}
-
-// HandleOwned is Handle for an app that may have just been adopted. An outdated status could resume a sync that has long been overtaken.
-func (w *Worker) HandleOwned(ctx context.Context, job queue.Job) {
-	namespace, name := w.Names.Split(job.App)
-	if err := w.Apps.Confirm(ctx, namespace, name); err != nil {
-		w.Log.Warn("reading an adopted application failed", zap.String("app", job.App), zap.Error(err))
-		w.Queue.EnqueueAfter(job, time.Second)
-		return
-	}
-	w.Handle(ctx, job)
 }
 
 // Observe takes in a change to an app that is another replica's.

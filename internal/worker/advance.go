@@ -86,16 +86,16 @@ func (p *pass) step(ctx context.Context) (next operation.Next, keepRequest bool)
 
 func (p *pass) operationPass() *operation.Pass {
 	return &operation.Pass{
-		State: p.operation, App: p.app, Hooks: p.hookRunner(), Timeout: p.SyncTimeout, Claim: p.record, Lagging: p.isLaggingChild,
+		State: p.operation, App: p.app, Hooks: p.hookRunner(), Timeout: p.SyncTimeout, Save: p.record, Lagging: p.isLaggingChild,
 		Touched: p.touched,
 	}
 }
 
 // touched notes that the operation may have written or deleted an object.
 func (p *pass) touched(key kube.Key) {
-	p.compared.Wrote(key)
-	p.pinnedCompared.Wrote(key)
-	if p.unclaimed && operation.IsWhole(p.operation.Operation) {
+	p.compared.Forget(key)
+	p.pinnedCompared.Forget(key)
+	if p.unsaved && operation.IsWhole(p.operation.Operation) {
 		p.unrecordedRun = operation.RunOf(p.operation)
 	}
 }
@@ -123,7 +123,7 @@ func (p *pass) reasonToSupersede() (reason string, keepRequest bool) {
 	case requested && operation.AwaitsRetry(state) && state.Operation.Retry.Refresh:
 		return operation.Superseded + " by a newer change", true
 	}
-	switch decision := p.decide(); decision.Action {
+	switch decision := p.decide(p.dedupeInput()); decision.Action {
 	case dedupe.Sync, dedupe.Note:
 		return operation.Superseded + " by a newer change", false
 	default:

@@ -22,31 +22,10 @@ import (
 // After that it goes ahead, and those objects are dealt with afterwards.
 const peerGrace = 2 * time.Second
 
-// sync begins an operation if one is due, and takes the active one as far as it can go.
-func (p *pass) sync(ctx context.Context) (err error) {
-	if p.operation != nil && operation.RunOf(p.operation) == p.unrecordedRun {
-		// The status was written after all, and only the answer was lost.
-		p.unrecordedRun = ""
-	}
-	if err := p.clearHooks(ctx); err != nil {
-		p.setback = err
-	}
-	switch {
-	case operation.Active(p.operation):
-	case p.app.Operation != nil:
-		err = p.beginRequested(ctx)
-	case p.problem == nil:
-		err = p.beginAutomated(ctx)
-	}
-	if err != nil || !operation.Active(p.operation) {
-		return err
-	}
-	return p.advance(ctx)
-}
-
 // beginAutomated acts on the decision of the app's automated sync policy.
 func (p *pass) beginAutomated(ctx context.Context) error {
-	decision, in := p.decide(), p.dedupeInput()
+	in := p.dedupeInput()
+	decision := p.decide(in)
 	p.decision = decision
 	record := dedupe.Record{Attempt: in.Current, SyncedAt: in.Last.SyncedAt}
 	switch decision.Action {
@@ -91,7 +70,7 @@ func (p *pass) beginRequested(ctx context.Context) error {
 		p.operation = operation.Begin(request, true, v1alpha1.SyncOperationResult{}, time.Now())
 		p.operation.SyncResult = nil
 		record.Store(p.operation)
-		operation.End(p.operation, v1alpha1.OperationError, operation.Shorten(err.Error(), 4000), time.Now())
+		operation.End(p.operation, v1alpha1.OperationError, err.Error(), time.Now())
 		p.ended()
 		return nil
 	}
@@ -137,8 +116,8 @@ func namesItsOwnTarget(sync *v1alpha1.SyncOperation) bool {
 func (p *pass) begin(request *v1alpha1.Operation, requested bool, synced *target.Target, record dedupe.Record) {
 	previous := p.operation
 	p.operation, p.pinned = operation.Begin(request, requested, synced.Result(p.app, p.spec), time.Now()), synced
-	operation.Succeed(p.operation, previous)
-	p.unclaimed = true
+	operation.Inherit(p.operation, previous)
+	p.unsaved = true
 	record.Store(p.operation)
 	dedupe.SetInfo(p.operation, operation.DestinationInfo, p.binding.Place())
 	p.log.Debug("sync begins", zap.Strings("revisions", synced.Revisions), zap.Bool("requested", requested))

@@ -3,12 +3,12 @@ package worker
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/hookd/hookd/api/v1alpha1"
+	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/compare"
 	"github.com/hookd/hookd/internal/dedupe"
 	"github.com/hookd/hookd/internal/kube"
@@ -18,8 +18,8 @@ import (
 )
 
 // decide asks dedupe what the app's automated sync policy calls for, and turns a sync that may not begin into a wait.
-func (p *pass) decide() dedupe.Decision {
-	decision := dedupe.Decide(p.dedupeInput())
+func (p *pass) decide(in dedupe.Input) dedupe.Decision {
+	decision := dedupe.Decide(in)
 	switch decision.Action {
 	case dedupe.Sync, dedupe.Heal, dedupe.TakeOver:
 		hold := p.automationHold(time.Time{})
@@ -39,7 +39,7 @@ func (p *pass) dedupeInput() dedupe.Input {
 		Current: p.head.Attempt(p.binding, p.spec), Last: dedupe.RecordOf(p.operation), Objects: p.countObjects(),
 	}
 	in.Comparable = p.Resolver.Key.Made(in.Last.Attempt.Resources)
-	if p.unrecordedRun != "" && !p.unclaimed {
+	if p.unrecordedRun != "" && !p.unsaved {
 		in.Last.Outcome = dedupe.Abandoned
 	}
 	last := p.operation
@@ -130,8 +130,7 @@ func (p *pass) explain(decision dedupe.Decision) {
 	case dedupe.Refuse:
 		message := "Skipping sync attempt: " + decision.Reason
 		if last := p.operation; decision.Failed && last.SyncResult != nil && last.Phase != v1alpha1.OperationSucceeded {
-			revision := last.SyncResult.Revision + strings.Join(last.SyncResult.Revisions, ", ")
-			message = fmt.Sprintf("Failed last sync attempt to [%s]: %s", revision, last.Message)
+			message = fmt.Sprintf("Failed last sync attempt to [%s]: %s", appspec.SyncedRevision(last), last.Message)
 		}
 		p.warn(v1alpha1.ConditionSyncError, message)
 	case dedupe.Skip:

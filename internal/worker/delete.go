@@ -81,7 +81,7 @@ func (p *pass) tearDownStage(ctx context.Context, stage string) (err error) {
 		p.ended()
 	}
 	for _, r := range p.comparison.Resources {
-		p.compared.Wrote(r.Key)
+		p.compared.Forget(r.Key)
 	}
 	return teardown.Teardown{
 		App: p.app, Options: p.spec.Options, Pruner: p.pruner(p.comparison), Hooks: p.hookRunner(), Render: p.deleteHooks,

@@ -139,7 +139,7 @@ func (p *pass) leftToArgoCD(id string) bool { return p.IsArgoCDs(p.Apps.Get(p.Na
 func (p *pass) followArgoCD(comparison *compare.Result) {
 	for _, r := range comparison.Resources {
 		if r.Owner != "" && p.leftToArgoCD(r.Owner) {
-			p.compared.Wrote(r.Key)
+			p.compared.Forget(r.Key)
 			p.Claims.Await(p.id, r.Owner)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/hookd/hookd/internal/compare"
 	"github.com/hookd/hookd/internal/dedupe"
 	"github.com/hookd/hookd/internal/kube"
+	"github.com/hookd/hookd/internal/operation"
 	"github.com/hookd/hookd/internal/queue"
 	"github.com/hookd/hookd/internal/target"
 )
@@ -47,9 +48,9 @@ type pass struct {
 	thorough, auditing bool
 	// justEnded means that an operation has ended in this pass.
 	justEnded bool
-	// unclaimed means that the operation began in this pass, and is not on record yet.
-	unclaimed bool
-	decision  dedupe.Decision
+	// unsaved means that the operation began in this pass, and is not on record yet.
+	unsaved  bool
+	decision dedupe.Decision
 
 	// What the other replicas have said, or failed to, is not asked twice in one pass.
 	peersSilent error
@@ -99,6 +100,28 @@ func (p *pass) run(ctx context.Context) error {
 		return err
 	}
 	return p.clearHooks(ctx)
+}
+
+// sync begins an operation if one is requested or dedupe finds one due, and takes the active one as far as it can go.
+func (p *pass) sync(ctx context.Context) (err error) {
+	if p.operation != nil && operation.RunOf(p.operation) == p.unrecordedRun {
+		// The status was written after all, and only the answer was lost.
+		p.unrecordedRun = ""
+	}
+	if err := p.clearHooks(ctx); err != nil {
+		p.setback = err
+	}
+	switch {
+	case operation.Active(p.operation):
+	case p.app.Operation != nil:
+		err = p.beginRequested(ctx)
+	case p.problem == nil:
+		err = p.beginAutomated(ctx)
+	}
+	if err != nil || !operation.Active(p.operation) {
+		return err
+	}
+	return p.advance(ctx)
 }
 
 // finish tells other apps how far this one has come, and schedules its next pass.

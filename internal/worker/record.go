@@ -80,7 +80,7 @@ func (p *pass) findings() []v1alpha1.ApplicationCondition {
 }
 
 // write saves a status together with the pass's operation, history and finalizers.
-// It fails if someone else has changed the Application, which is what makes it a claim.
+// It fails if someone else has changed the Application, so no two replicas can both begin a sync.
 func (p *pass) write(ctx context.Context, next v1alpha1.ApplicationStatus) error {
 	changes := p.changes(next)
 	if len(changes) == 0 {
@@ -91,8 +91,8 @@ func (p *pass) write(ctx context.Context, next v1alpha1.ApplicationStatus) error
 		return fmt.Errorf("recording the status: %w", err)
 	}
 	p.app, p.thorough, p.requestDone = written, false, false
-	if p.unclaimed {
-		p.unclaimed, p.unrecordedRun = false, ""
+	if p.unsaved {
+		p.unsaved, p.unrecordedRun = false, ""
 	}
 	return nil
 }

@@ -32,8 +32,7 @@ func (p *pass) tidy(ctx context.Context) {
 	if p.problem != nil || operation.Active(p.operation) {
 		return
 	}
-	decision := p.decide()
-	p.explain(decision)
+	p.explain(p.decide(p.dedupeInput()))
 	if p.justEnded {
 		// The sync's record goes first.
 		return
@@ -49,7 +48,7 @@ func (p *pass) tidy(ctx context.Context) {
 func (p *pass) mark(ctx context.Context) error {
 	unmarked := p.comparison.Filter((*compare.Resource).AwaitsMarks)
 	for _, r := range unmarked {
-		p.compared.Wrote(r.Key)
+		p.compared.Forget(r.Key)
 	}
 	var mu sync.Mutex
 	var refusals []string
@@ -68,7 +67,7 @@ func (p *pass) mark(ctx context.Context) error {
 		return nil
 	})
 	if slices.Sort(refusals); len(refusals) > 0 {
-		p.warn(v1alpha1.ConditionSyncError, "some objects cannot be taken over, so their drift is not watched: "+operation.Shorten(status.List(refusals), 4000))
+		p.warn(v1alpha1.ConditionSyncError, "some objects cannot be taken over, so their drift is not watched: "+status.List(refusals))
 		p.lookAgainIn(time.Minute)
 	}
 	return err
@@ -100,7 +99,7 @@ func (p *pass) collect(ctx context.Context) error {
 		case verdict.InUse:
 			p.lookAgainIn(p.usersPoll())
 		case verdict.Action == prune.Delete:
-			p.compared.Wrote(r.Key)
+			p.compared.Forget(r.Key)
 			if err := pruner.Delete(ctx, r, p.spec.Options.PrunePropagation, "it is no longer in git, and nothing needs it any more"); err != nil {
 				held = append(held, err.Error())
 				return err

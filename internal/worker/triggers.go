@@ -48,7 +48,7 @@ func NewTriggers(names appspec.Names, jobs Queue) *Triggers {
 }
 
 func (t *Triggers) wake(app string) {
-	t.Queue.Enqueue(queue.Job{App: app, Bulk: t.Claims.InBacklog(app)})
+	t.Queue.Enqueue(queue.Job{App: app, Bulk: t.Claims.StartingUp(app)})
 }
 
 // InputsChanged is the planner's Wake.

@@ -133,10 +133,16 @@ func (w *Worker) ProjectChanged(name string) {
 
 // Handle runs one pass over the job's app.
 func (w *Worker) Handle(ctx context.Context, job queue.Job) {
-	began := time.Now()
-	// The tick is read first, so that all that it stands for is seen by this pass.
-	tick := w.Claims.Touched(job.App)
 	namespace, name := w.Names.Split(job.App)
+	// The cached status of an app that has just been adopted could resume a sync that has long been overtaken.
+	if err := w.Apps.Confirm(ctx, namespace, name); err != nil {
+		w.Log.Warn("reading an adopted application failed", zap.String("app", job.App), zap.Error(err))
+		w.Queue.EnqueueAfter(job, time.Second)
+		return
+	}
+	began := time.Now()
+	// The tick is read before the app, so that all that it stands for is seen by this pass.
+	tick := w.Claims.Touched(job.App)
 	app, seenAt := w.Apps.GetSeen(namespace, name)
 	if app == nil || !w.Serves(namespace) {
 		w.forget(ctx, job.App)
