@@ -12,20 +12,8 @@ var giteaPullRequestEvents = []gitea.Event{gitea.PullRequestEvent, gitea.PullReq
 
 // parseHubPullRequest reads GitHub's event and Gitea's. Only the repository matters, as the list comes from the host's API.
 func parseHubPullRequest(d delivery) (*event, error) {
-	body, err := d.json()
-	if err != nil {
-		return nil, err
-	}
-	var payload struct {
-		Repository struct {
-			CloneURL string `json:"clone_url"`
-			SSHURL   string `json:"ssh_url"`
-			HTMLURL  string `json:"html_url"`
-		}
-	}
-	err = json.Unmarshal(body, &payload)
-	repo := payload.Repository
-	return &event{urls: []string{repo.CloneURL, repo.SSHURL, repo.HTMLURL}, changes: []change{pullRequestsChanged}}, err
+	payload, err := decodeHub(d)
+	return &event{urls: payload.urls(), changes: []change{pullRequestsChanged}}, err
 }
 
 func parseGitLabMergeRequest(body []byte) (*event, error) {
