@@ -91,7 +91,7 @@ func TestAnIncidentIsHandledOnATerminal(t *testing.T) {
 
 	t.Log("A deletion waits for a yes")
 	s.run("app approve web", 20, "no deletion")
-	s.Push(harness.Files{"web/dear.yaml": harness.Gone})
+	s.WaitStatus("web", "OutOfSync", s.Push(harness.Files{"web/dear.yaml": harness.Gone}))
 	syncing := s.onTerminal("app sync web --prune").answer("needs approval", "")
 	s.run("app list --problems", 0, "waiting for approval")
 	s.onTerminal("app approve web").answer("dear? [y/N]", "\n").ends(1)
