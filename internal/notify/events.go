@@ -9,7 +9,7 @@ import (
 	"github.com/hookd/hookd/api/v1alpha1"
 	"github.com/hookd/hookd/internal/appspec"
 	"github.com/hookd/hookd/internal/operation"
-	"github.com/hookd/hookd/internal/project"
+	"github.com/hookd/hookd/internal/target"
 )
 
 // Kind is a kind of event.
@@ -58,7 +58,7 @@ func owedBy(app *v1alpha1.Application) owed {
 func (o *owed) advance(before, after *v1alpha1.Application) (events []Event) {
 	add := func(kind Kind, message string) {
 		events = append(events, Event{
-			Kind: kind, Namespace: after.Namespace, Application: after.Name, Project: cmp.Or(after.Spec.Project, project.DefaultName),
+			Kind: kind, Namespace: after.Namespace, Application: after.Name, Project: target.ProjectOf(after),
 			Revision: revisionFor(kind, after), Message: message,
 		})
 	}

@@ -54,21 +54,7 @@ func deployGeneratedApps(e *harness.Env, count int) {
 		files[path] = manifest
 	}
 	e.Commit(e.Repo, files)
-	e.In(e.Control).Create(harness.ApplicationSets, fmt.Sprintf(`
-apiVersion: argoproj.io/v1alpha1
-kind: ApplicationSet
-metadata: {name: apps}
-spec:
-  goTemplate: true
-  generators: [{git: {repoURL: %[1]q, revision: main, directories: [{path: apps/*}]}}]
-  template:
-    metadata: {name: '{{.path.basename}}'}
-    spec:
-      project: default
-      source: {repoURL: %[1]q, targetRevision: main, path: '{{.path.path}}'}
-      destination: {name: in-cluster, namespace: %[2]s}
-      syncPolicy: {automated: {prune: true}}
-`, e.Repo.URL(), e.Namespace))
+	e.CreateSet("apps")
 	for i := range count {
 		e.WaitSynced(fmt.Sprintf("app-%d", i), "")
 	}
