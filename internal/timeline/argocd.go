@@ -119,11 +119,13 @@ func (s *Service) answerFor(argoCD ArgoCD, digits string, answers []commitAnswer
 func judgeLeft(app *v1alpha1.Application, hasCommit func(revisions string) bool) (State, string) {
 	last := app.Status.OperationState
 	inSync, syncedCommit := app.Status.Sync.Status == v1alpha1.SyncStatusSynced, hasCommit(appspec.SyncedRevision(last))
-	switch state, reason := judge(app, false, Decision{}); {
+	switch {
 	case !hasCommit(appspec.RevisionOf(app)):
 		return StatePending, "its status does not show this commit"
 	case inSync && !operation.Busy(app) && !syncedCommit:
 		return "", ""
+	}
+	switch state, reason := judge(app, false, Decision{}); {
 	case state == StateFailed && (!syncedCommit || last.Phase != v1alpha1.OperationSucceeded):
 		// Argo CD tries a broken app again for every commit, whatever that changes.
 		return StatePending, reason
